@@ -8,10 +8,11 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/drywave)
+file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 
 # Emulated arithmetic is specified to the bit, so the compiler may not fuse a multiply with an add.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Werror -ffp-contract=off -fno-math-errno)
-add_link_options(-fuse-ld=lld)
+add_link_options(-fuse-ld=lld LINKER:--as-needed)
 
 find_program(CCACHE_PROGRAM ccache)
 if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)

@@ -1,1 +1,1 @@
-drywave_library(support)
+drywave_library(support LIBRARIES drywave::llvm ${CMAKE_DL_LIBS})
