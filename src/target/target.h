@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -27,15 +28,49 @@ enum class Feature : uint8_t {
   SramEcc,
 };
 
+/// A real product built on a target, as a runtime describes it. The figures are those of its public data sheet.
+struct Product {
+  std::string_view name;
+  uint32_t computeUnits = 0; ///< From gfx10 on, two of them form a workgroup processor.
+  uint32_t clockMHz = 0;
+  uint32_t memoryGiB = 0;
+  uint32_t memoryClockMHz = 0;
+  uint32_t memoryBusBits = 0;
+  uint32_t l2CacheKiB = 0;
+  bool integrated = false; ///< It shares the host's memory.
+};
+
+/// What the waves that run together share, which limits how many they are. Named as in wave32 where there is one.
+struct Resources {
+  uint32_t simdsPerBlock = 4; ///< A workgroup stays on one block: a compute unit, or a workgroup processor.
+  uint32_t ldsBytesPerBlock = 0;
+  uint32_t wavesPerSimd = 0;
+  uint32_t vgprsPerSimd = 0; ///< For each lane. A wave64 on a wave32 target sees half as many.
+  uint32_t vgprGranule = 0;  ///< VGPRs are handed out in multiples of this, also halved for such a wave64.
+  uint32_t sgprsPerSimd = 0; ///< Zero where every wave has its own full set.
+  uint32_t maxVgprs = 256;   ///< For one wave, counting AccVGPRs where the file is unified.
+  uint32_t maxSgprs = 0;     ///< How many an instruction can name, not counting VCC and its like.
+};
+
 struct Target {
   std::string_view name;
   uint32_t elfMachine = 0; ///< EF_AMDGPU_MACH.
   Generation generation = Generation::Gfx9;
   uint64_t features = 0;
   uint32_t maxLdsBytes = 0; ///< For one workgroup.
+  Resources resources;
+  Product product;          ///< A generic target has that of its first member.
+  std::string_view generic; ///< The generic target whose code runs here too; a generic target names itself.
 
   bool has(Feature feature) const { return (features >> static_cast<unsigned>(feature) & 1) != 0; }
   unsigned defaultWaveSize() const { return has(Feature::Wave32) ? 32 : 64; }
+  bool hasWaveSize(unsigned size) const {
+    return (size == 32 && has(Feature::Wave32)) || (size == 64 && has(Feature::Wave64));
+  }
+  bool isGeneric() const { return name == generic; }
+
+  /// The target itself, or the first member of a generic one.
+  const Target& hardware() const;
 };
 
 /// A feature that code may need on, need off, or not care about.
@@ -49,9 +84,14 @@ struct TargetId {
 
   /// Ignores case. An unknown name is an error that suggests the nearest one.
   static TargetId parse(std::string_view text);
+  /// Empty where `parse` would fail.
+  static std::optional<TargetId> tryParse(std::string_view text);
   std::string str() const;
 
-  /// Whether a device with this id loads code that was built for `code`.
+  /// The id that such a device reports: real hardware, with open settings as they ship (sramecc+, xnack-).
+  TargetId asDevice() const;
+
+  /// Whether a device with this id loads code that was built for `code`. A setting left open takes both.
   bool canRun(const TargetId& code) const;
 
   const Target* operator->() const { return target; }
@@ -59,5 +99,9 @@ struct TargetId {
 };
 
 std::span<const Target> allTargets();
+
+/// Null when there is none.
+const Target* findTarget(std::string_view name);
+const Target* findTargetByElfMachine(uint32_t elfMachine);
 
 } // namespace drywave::target
