@@ -1,0 +1,9 @@
+# Subcommands register themselves and nothing refers to them, so the program takes the whole library.
+drywave_library(cli USES support target LIBRARIES CLI11::CLI11)
+target_compile_definitions(drywave_cli PRIVATE DRYWAVE_VERSION="${PROJECT_VERSION}")
+
+# Parsing a command line takes no time, but optimising CLI11 does.
+set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_executable(drywave main.cpp)
+target_link_libraries(drywave PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,drywave_cli>)

@@ -1,0 +1,62 @@
+#include "cli/options.h"
+
+#include "support/error.h"
+#include "support/text.h"
+
+#include <algorithm>
+#include <charconv>
+
+namespace drywave::cli {
+
+Option& Option::required() {
+  isRequired = true;
+  return *this;
+}
+
+Option& Option::repeatable() {
+  isRepeatable = true;
+  return *this;
+}
+
+Option& Option::defaultFrom(std::string variable) {
+  defaultVariable = std::move(variable);
+  return *this;
+}
+
+Option& Options::flag(std::string names, std::string help, bool& variable) {
+  return value(std::move(names), "", std::move(help), [&variable](const std::string&) { variable = true; });
+}
+
+Option& Options::value(std::string names, std::string valueName, std::string help, ValueHandler handler) {
+  return declared_.emplace_back(Option{std::move(names), std::move(valueName), std::move(help), std::move(handler)});
+}
+
+Option& Options::choice(std::string names, std::vector<std::string> choices, std::string help, ValueHandler handler) {
+  std::string valueName = join(choices, "|");
+  auto checked = [choices = std::move(choices), handler = std::move(handler)](const std::string& chosen) {
+    if (std::find(choices.begin(), choices.end(), chosen) == choices.end())
+      throw invalidInput("'{}' is not one of {}{}", chosen, join(choices), didYouMean(chosen, choices));
+    handler(chosen);
+  };
+  return value(std::move(names), std::move(valueName), std::move(help), std::move(checked));
+}
+
+Option& Options::positional(std::string name, std::string help, ValueHandler handler) {
+  return value(std::move(name), "", std::move(help), std::move(handler));
+}
+
+void Options::trailing(std::string name, std::string help, std::vector<std::string>& list) {
+  trailing_ = Option{"--", std::move(name), std::move(help), appendTo(list)};
+}
+
+uint64_t parseNumber(std::string_view text, uint64_t least, uint64_t most) {
+  const bool isHexadecimal = text.starts_with("0x");
+  const std::string_view digits = text.substr(isHexadecimal ? 2 : 0);
+  uint64_t number = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number, isHexadecimal ? 16 : 10);
+  if (error != std::errc() || end != digits.end() || number < least || number > most)
+    throw invalidInput("'{}' is not a whole number from {} to {}", text, least, most);
+  return number;
+}
+
+} // namespace drywave::cli

@@ -1,0 +1,62 @@
+#include "cli/shared_options.h"
+
+#include <charconv>
+
+namespace drywave::cli {
+namespace {
+
+constexpr unsigned maxThreads = 1024;
+constexpr double maxSeconds = 1e9;
+
+double parseSeconds(const std::string& text) {
+  double seconds = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seconds);
+  if (error != std::errc() || *end != '\0' || !(seconds > 0 && seconds <= maxSeconds))
+    throw invalidInput("'{}' is not a positive number of seconds", text);
+  return seconds;
+}
+
+} // namespace
+
+void RunOptions::declare(Options& options) {
+  options
+      .value("--arch", "TARGET", "The GPU to emulate (default: gfx942)",
+             [this](const std::string& name) { arch = target::TargetId::parse(name); })
+      .defaultFrom("DRYWAVE_ARCH");
+  options.choice("--engine", {"auto", "interp", "jit", "cuda"}, "What runs kernels (default: auto)", storeIn(engine))
+      .defaultFrom("DRYWAVE_ENGINE");
+  options
+      .value("--threads", "N", "Host threads that run workgroups (default: one a core)",
+             [this](const std::string& count) { threads = parseNumber(count, 1, maxThreads); })
+      .defaultFrom("DRYWAVE_THREADS");
+  options
+      .value("--timeout", "SECONDS", "Stop a kernel that runs for longer than this",
+             [this](const std::string& seconds) { timeoutSeconds = parseSeconds(seconds); })
+      .defaultFrom("DRYWAVE_TIMEOUT");
+  options.choice("--numerics", {"fast", "exact"}, "How matrix products round (default: fast)", storeIn(numerics))
+      .defaultFrom("DRYWAVE_NUMERICS");
+}
+
+std::map<std::string, std::optional<std::string>> RunOptions::environment() const {
+  std::map<std::string, std::optional<std::string>> variables{{"DRYWAVE_ENGINE", engine},
+                                                              {"DRYWAVE_NUMERICS", numerics}};
+  if (arch)
+    variables["DRYWAVE_ARCH"] = arch->str();
+  if (threads != 0)
+    variables["DRYWAVE_THREADS"] = std::to_string(threads);
+  if (timeoutSeconds != 0)
+    variables["DRYWAVE_TIMEOUT"] = fmt::format("{}", timeoutSeconds);
+  return variables;
+}
+
+void CompileOptions::declare(Options& options) {
+  options.value("--toolchain", "DIR", "The ROCm or LLVM installation to use (default: $ROCM_PATH, else the system's)",
+                storeIn(toolchainFolder));
+  options.value("-I", "DIR", "Add a folder to the include path", appendTo(request.includeFolders)).repeatable();
+  options.value("-D", "NAME[=VALUE]", "Define a macro", appendTo(request.defines)).repeatable();
+  options.choice("-O", {"0", "1", "2", "3", "s", "z"}, "Optimisation level (default: 3)", storeIn(request.optimisation))
+      .repeatable();
+  options.value("-l", "LIBRARY", "Link a host library", appendTo(request.libraries)).repeatable();
+}
+
+} // namespace drywave::cli

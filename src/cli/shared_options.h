@@ -1,0 +1,35 @@
+// The options that several subcommands have in common.
+#pragma once
+
+#include "cli/options.h"
+#include "target/target.h"
+#include "toolchain/compile.h"
+
+#include <map>
+
+namespace drywave::cli {
+
+/// --arch, --engine, --threads, --timeout and --numerics, for whatever runs kernels.
+struct RunOptions {
+  std::optional<target::TargetId> arch; ///< Empty when the user chose none.
+  std::string engine = "auto";
+  unsigned threads = 0;      ///< Zero for one a core.
+  double timeoutSeconds = 0; ///< Zero for no limit.
+  std::string numerics = "fast";
+
+  void declare(Options& options);
+
+  /// The same choices as DRYWAVE_* variables, for the runtime inside another process.
+  std::map<std::string, std::optional<std::string>> environment() const;
+};
+
+/// --toolchain, -I, -D, -O and -l, for whatever compiles.
+struct CompileOptions {
+  std::string toolchainFolder;
+  toolchain::CompileRequest request;
+
+  void declare(Options& options);
+  toolchain::Toolchain findToolchain() const { return toolchain::Toolchain::find(toolchainFolder); }
+};
+
+} // namespace drywave::cli
