@@ -1,0 +1,1 @@
+drywave_library(numerics USES support)

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+namespace drywave::numerics {
+
+struct ProductForm;
+
+/// D = A * B + C on the registers of one wave.
+class MatrixProduct {
+public:
+  explicit MatrixProduct(const ProductForm& form);
+  ~MatrixProduct();
+
+  const ProductForm& form() const;
+  unsigned results() const;
+  std::string describe() const;
+
+  /// Each pointer is one register's lanes, aligned to 64 bytes. The operands are the registers of C, A and B, then a
+  /// sparse product's indices or a scaled product's scales for A and for B. A result may share its storage with the
+  /// register of C that has its number, and with no other operand.
+  void run(const uint32_t* const* operands, uint32_t* const* results) const noexcept;
+
+  struct Plan;
+
+private:
+  std::unique_ptr<const Plan> plan_;
+};
+
+} // namespace drywave::numerics
