@@ -1,0 +1,32 @@
+#pragma once
+
+#include "lift/region.h"
+#include "target/target.h"
+
+namespace drywave::device {
+
+enum class Engine : uint8_t {
+  Auto,        ///< Interprets at once, and moves to generated code where that pays.
+  Interpreter, ///< Never generates code.
+  Jit,         ///< Waits for generated code, and fails when there is none.
+};
+
+/// From "auto", "interp" or "jit".
+Engine parseEngine(std::string_view name);
+/// From "fast" or "exact".
+lift::Numerics parseNumerics(std::string_view name);
+
+struct Options {
+  target::TargetId target = target::TargetId::parse("gfx942");
+  Engine engine = Engine::Auto;
+  unsigned threads = 0;      ///< Zero for one a core.
+  double timeoutSeconds = 0; ///< For each launch. Zero for no limit.
+  lift::Numerics numerics = lift::Numerics::Fast;
+  uint64_t memoryBytes = 0; ///< Zero for what the target's product has, or the host's memory if that is less.
+  bool showProgress = true; ///< Of long launches, when standard error is a terminal.
+
+  /// The defaults, changed by DRYWAVE_ARCH, _ENGINE, _THREADS, _TIMEOUT, _NUMERICS and _MEMORY (in MiB).
+  static Options fromEnvironment();
+};
+
+} // namespace drywave::device
