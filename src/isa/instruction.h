@@ -1,6 +1,7 @@
 // A decoded instruction: what its assembly text says, with the exact values from its encoding.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -72,9 +73,38 @@ struct Modifier {
   std::string_view word;
 };
 
+/// The layout of an instruction's bits, which its first word gives away.
+enum class Encoding : uint8_t {
+  Sop1,
+  Sop2,
+  Sopc,
+  Sopk,
+  Sopp,
+  Smem,
+  Vop1,
+  Vop2,
+  Vopc,
+  Vop3,
+  Vop3p,
+  Vopd,
+  Vopd3,
+  Ds,
+  Flat, ///< Global and scratch too.
+  Buffer,
+  TypedBuffer,
+  Image, ///< gfx1250's tensor instructions too.
+  Interpolation,
+  Export,
+};
+
+/// Room for the longest instruction.
+using Words = std::array<uint32_t, 5>;
+
 struct Instruction {
   uint64_t address = 0;
   uint8_t size = 0;
+  Encoding encoding = Encoding::Sopp;
+  Words words{}; ///< Zero past `size`.
   /// Without the suffixes that only name an encoding (_e32, _e64, _dpp, _sdwa): modifiers tell DPP and SDWA.
   std::string_view mnemonic;
   /// In the order of the text, so an implicit `vcc` is there too. A bracketed list of address registers is spread out.

@@ -1,0 +1,1 @@
+drywave_library(isa USES target LIBRARIES drywave::llvm)
