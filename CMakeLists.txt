@@ -5,6 +5,7 @@ include(CTest)
 include(cmake/BuildSettings.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Folders.cmake)
+include(cmake/Layout.cmake)
 
 drywave_add_folders(src)
 if(BUILD_TESTING)

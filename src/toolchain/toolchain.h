@@ -9,14 +9,14 @@ namespace drywave::toolchain {
 struct Toolchain {
   std::string compiler;        ///< The clang driver.
   std::string hipRoot;         ///< Holds include/hip.
+  std::string hipRuntime;      ///< A ROCm installation's own libamdhip64.so.
   std::string deviceLibraries; ///< Holds ocml.bc and ockl.bc.
-  unsigned hipMajorVersion = 0;
+  /// The headers are a distribution's HIP 5, which predates both the compiler and most targets.
+  bool needsHip5Support = false;
 
-  /// The toolchain in `folder` if that is not empty, else the one in $ROCM_PATH, else the system's.
+  /// The toolchain in `folder` if that is not empty, else in $ROCM_PATH, else in /opt/rocm, else the system's.
+  /// What a folder lacks besides the compiler comes from the system.
   static Toolchain find(const std::string& folder = {});
-
-  /// HIP 5 predates both today's clang and most targets, so drywave supplies what it lacks.
-  bool needsHip5Support() const { return hipMajorVersion == 5; }
 };
 
 } // namespace drywave::toolchain

@@ -1,0 +1,21 @@
+// HIP 5 declares its half-precision library calls only where clang has not, and clang has since dropped two of them.
+#pragma once
+
+#ifdef __HIP__
+#include <hip/hip_runtime.h>
+
+__device__ inline _Float16 __llvm_amdgcn_rcp_f16(_Float16 x) { return __builtin_amdgcn_rcph(x); }
+__device__ inline __2f16 __llvm_amdgcn_rcp_2f16(__2f16 x) {
+  return {__llvm_amdgcn_rcp_f16(x.x), __llvm_amdgcn_rcp_f16(x.y)};
+}
+
+// The library takes every GPU after gfx906 to have this instruction.
+#if __HIP_DEVICE_COMPILE__ && !__has_builtin(__builtin_amdgcn_fdot2)
+extern "C" __device__ inline float __ockl_fdot2(__2f16 a, __2f16 b, float sum, bool saturate) {
+  sum = __builtin_fmaf(a.y, b.y, __builtin_fmaf(a.x, b.x, sum));
+  return saturate ? __builtin_amdgcn_fmed3f(sum, 0, 1) : sum;
+}
+#endif
+#endif
+
+#include_next <hip/hip_fp16.h>

@@ -1,0 +1,66 @@
+#include "toolchain/compile.h"
+
+#include "toolchain/device_code.h"
+#include "toolchain/host_code.h"
+
+#include <algorithm>
+
+namespace drywave::toolchain {
+namespace {
+
+void checkTargets(const Driver& driver) {
+  const CompileRequest& request = driver.request();
+  if (request.targets.empty())
+    throw invalidInput("there is no target to compile for");
+  if (request.targets.size() > 1 && (request.emit == Emit::CodeObject || request.emit == Emit::Assembly))
+    throw invalidInput("{} is for one target, but {} were given; a bundle holds several",
+                       request.emit == Emit::Assembly ? "assembly" : "a code object", request.targets.size());
+  for (const target::TargetId& target : request.targets) {
+    if (std::ranges::count(request.targets, target) > 1)
+      throw invalidInput("the target {} is given twice", target.str());
+    if (driver.hasFlag("-mwavefrontsize64") && !target->hasWaveSize(64))
+      throw invalidInput("-mwavefrontsize64 was given, but {} has no wave64", target->name);
+  }
+}
+
+void checkSources(std::span<const Source> sources, Emit emit) {
+  if (sources.empty())
+    throw invalidInput("there is no source to compile");
+  if (emit == Emit::Executable && std::ranges::none_of(sources, &Source::hasHostCode))
+    throw invalidInput("a program needs host code, and {} has only kernels; 'drywave launch' runs one of them from "
+                       "a code object",
+                       sources.front().path);
+  const auto hostOnly = std::ranges::find_if(sources, &Source::isHostOnly);
+  if (hostOnly != sources.end() && emit != Emit::Executable && emit != Emit::Object)
+    throw invalidInput("{} is host code, which only an object or a program can hold", hostOnly->path);
+}
+
+std::string build(Driver& driver, std::span<const Source> sources) {
+  const CompileRequest& request = driver.request();
+  switch (request.emit) {
+  case Emit::CodeObject:
+    return buildCodeObject(driver, sources, request.targets.front());
+  case Emit::Assembly:
+    return buildAssembly(driver, sources, request.targets.front());
+  case Emit::Bundle:
+    return buildBundle(driver, sources);
+  case Emit::Object:
+  case Emit::Executable:
+    break;
+  }
+  return buildForHost(driver, sources);
+}
+
+} // namespace
+
+Compiled compile(const Toolchain& toolchain, const CompileRequest& request) {
+  std::vector<Source> sources(request.sources.size());
+  std::ranges::transform(request.sources, sources.begin(), Source::classify);
+  checkSources(sources, request.emit);
+
+  Driver driver(toolchain, request);
+  checkTargets(driver);
+  return driver.finish(build(driver, sources));
+}
+
+} // namespace drywave::toolchain

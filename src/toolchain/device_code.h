@@ -1,0 +1,13 @@
+// The steps that make device code alone. Each returns the path of its output.
+#pragma once
+
+#include "toolchain/driver.h"
+
+namespace drywave::toolchain {
+
+std::string buildCodeObject(Driver& driver, std::span<const Source> sources, const target::TargetId& target);
+std::string buildAssembly(Driver& driver, std::span<const Source> sources, const target::TargetId& target);
+/// With a code object for each of the request's targets.
+std::string buildBundle(Driver& driver, std::span<const Source> sources);
+
+} // namespace drywave::toolchain

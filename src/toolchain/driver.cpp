@@ -1,0 +1,203 @@
+#include "toolchain/driver.h"
+
+#include "support/hash.h"
+#include "support/installation.h"
+#include "support/process.h"
+#include "support/text.h"
+#include "toolchain/device_libraries.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstdio>
+#include <thread>
+
+namespace drywave::toolchain {
+namespace {
+
+/// Both passes over a HIP source print make rules to standard output; -MD would report only the host's.
+const Arguments listHeaders{"-Xclang", "-dependency-file", "-Xclang", "-",       "-Xclang",
+                            "-MT",     "-Xclang",          "output",  "-Xclang", "-sys-header-deps"};
+
+/// The words of make rules, in which a backslash escapes a space or "#", and "$" is doubled.
+std::vector<std::string> wordsOfRules(std::string_view rules) {
+  std::vector<std::string> words(1);
+  for (size_t i = 0; i < rules.size(); ++i) {
+    const std::string_view pair = rules.substr(i, 2);
+    if (pair == "\\ " || pair == "\\#" || pair == "$$")
+      words.back() += rules[++i];
+    else if (rules[i] != ' ' && rules[i] != '\n')
+      words.back() += rules[i];
+    else if (!words.back().empty())
+      words.emplace_back();
+  }
+  return words;
+}
+
+/// One list of flags serves every step, but clang rejects a few of them where they have no meaning.
+bool suits(std::string_view flag, Language language) {
+  if (flag.starts_with("-std=") && flag.contains("++"))
+    return language == Language::Hip;
+  if (flag.starts_with("-cl-"))
+    return language == Language::OpenCl;
+  const bool isForDevice = flag.ends_with("wavefrontsize64") || flag.ends_with("cumode") || flag.ends_with("tgsplit");
+  return !isForDevice || (language != Language::HostC && language != Language::HostBinary);
+}
+
+Arguments flagsFor(Arguments flags, Language language) {
+  std::erase_if(flags, [&](const std::string& flag) { return !suits(flag, language); });
+  return flags;
+}
+
+} // namespace
+
+Arguments inParallel(size_t count, const std::function<std::string(size_t)>& step) {
+  Arguments results(count);
+  std::vector<std::exception_ptr> failures(count);
+  std::atomic<size_t> next = 0;
+  const auto work = [&] {
+    for (size_t i = next++; i < count; i = next++) {
+      try {
+        results[i] = step(i);
+      } catch (...) {
+        failures[i] = std::current_exception();
+        next = count;
+      }
+    }
+  };
+  {
+    std::vector<std::jthread> helpers;
+    while (helpers.size() + 1 < std::min<size_t>(count, std::thread::hardware_concurrency()))
+      helpers.emplace_back(work);
+    work();
+  }
+  for (const std::exception_ptr& failure : failures)
+    if (failure)
+      std::rethrow_exception(failure);
+  return results;
+}
+
+bool Driver::hasFlag(std::string_view flag) const {
+  return std::ranges::find(request_.flags, flag) != request_.flags.end();
+}
+
+Arguments Driver::deviceLibraryArguments(const Source& source) const {
+  if (hasFlag("-nogpulib") || (toolchain_.deviceLibraries.empty() && source.language == Language::LlvmIr))
+    return {"-nogpulib"};
+  if (toolchain_.deviceLibraries.empty())
+    throw invalidInput("{} needs ROCm's device libraries: install rocm-device-libs, or name a ROCm installation "
+                       "with --toolchain or ROCM_PATH",
+                       source.path);
+  const std::scoped_lock lock(mutex_);
+  return {"--rocm-device-lib-path=" + deviceLibrariesFor(toolchain_, request_.targets)};
+}
+
+Arguments Driver::hipArguments(const Source& source) const {
+  // Clang would derive the id that keeps each file's symbols apart from the temporary output's name.
+  Hasher unit;
+  unit.add(source.path).add(readFile(source.path)).add(join(request_.defines)).add(join(request_.flags));
+  Arguments arguments{"-cuid=" + unit.digest()};
+  if (hasFlag("-nogpuinc"))
+    return arguments;
+  if (toolchain_.hipRoot.empty())
+    throw invalidInput("{} needs the HIP headers: install libamdhip64-dev, or name a ROCm installation with "
+                       "--toolchain or ROCM_PATH",
+                       source.path);
+
+  arguments.push_back("--rocm-path=" + toolchain_.hipRoot);
+  if (toolchain_.needsHip5Support) {
+    const std::string support = installation::dataFile("hip5");
+    const unsigned waveSize = hasFlag("-mwavefrontsize64") ? 64 : request_.targets.front()->defaultWaveSize();
+    arguments += {"-isystem", support, "-include", support + "/prelude.h"};
+    arguments += {"-Xarch_host", fmt::format("-D__AMDGCN_WAVEFRONT_SIZE={}", waveSize)};
+  }
+  if (source.path.ends_with(".cu")) // Sources written for nvcc count on its implicit include.
+    arguments += {"-include", "hip/hip_runtime.h"};
+  return arguments;
+}
+
+Arguments Driver::languageArguments(const Source& source) const {
+  switch (source.language) {
+  case Language::Hip:
+    return hipArguments(source) + deviceLibraryArguments(source);
+  case Language::OpenCl:
+    return deviceLibraryArguments(source);
+  case Language::LlvmIr:
+    return deviceLibraryArguments(source) + Arguments{"-Wno-override-module"};
+  case Language::HostC:
+    return {"-D__HIP_PLATFORM_AMD__", "-idirafter", toolchain_.hipRoot + "/include"};
+  case Language::Assembly:
+  case Language::HostBinary:
+    break;
+  }
+  return {"-nogpulib"};
+}
+
+std::string Driver::compile(const Source& source, const Arguments& mode) {
+  Arguments arguments = mode + languageArguments(source) + listHeaders;
+  arguments += {"-O" + request_.optimisation, "-fdebug-compilation-dir=."};
+  if (request_.lineTables)
+    arguments.emplace_back("-gline-tables-only");
+  for (const std::string& folder : request_.includeFolders)
+    arguments += {"-I", folder};
+  for (const std::string& define : request_.defines)
+    arguments += {"-D", define};
+  arguments += flagsFor(request_.flags, source.language);
+  arguments += {"-x", source.clangType, source.path};
+  std::string output = runCompiler(arguments, "compiling " + source.path);
+
+  const std::scoped_lock lock(mutex_);
+  filesRead_.insert(source.path);
+  return output;
+}
+
+std::string Driver::link(const Arguments& arguments, bool forHost) {
+  const Arguments common{"-O" + request_.optimisation, "-nogpulib", "-Wl,--dependency-file=-"};
+  const bool linksDeviceCode = !forHost || std::ranges::find(arguments, "--hip-link") != arguments.end();
+  const Language language = linksDeviceCode ? Language::Hip : Language::HostBinary;
+  return runCompiler(common + arguments + flagsFor(request_.flags, language), "linking");
+}
+
+std::string Driver::compileText(std::string_view text, const Arguments& mode) {
+  return runCompiler(mode + Arguments{"-"}, "compiling generated code", text);
+}
+
+std::string Driver::runTool(const std::string& name, const Arguments& arguments, const std::string& outputOption) {
+  const std::string tool = split(runProcess({{toolchain_.compiler, "-print-prog-name=" + name}}).output, '\n').front();
+  std::string output = newOutput();
+  run(Arguments{tool.empty() ? name : tool, outputOption + output} + arguments, name, output, {});
+  return output;
+}
+
+std::string Driver::newOutput() {
+  const std::scoped_lock lock(mutex_);
+  return folder_ / fmt::format("{}.o", outputs_++);
+}
+
+std::string Driver::runCompiler(const Arguments& arguments, std::string_view task, std::string_view input) {
+  std::string output = newOutput();
+  run(Arguments{toolchain_.compiler, "-Qunused-arguments", "-o", output} + arguments, task, output, input);
+  return output;
+}
+
+void Driver::run(const Arguments& arguments, std::string_view task, const std::string& output, std::string_view input) {
+  const ProcessResult result = runProcess({arguments, {{"TMPDIR", folder_.path()}}}, input);
+  std::rename((output + ".lto.s").c_str(), output.c_str()); // Asked for assembly, lld picks the name itself.
+  if (!result.status.succeeded() || !isFile(output)) {
+    const std::string messages = result.errors.substr(0, result.errors.find_last_not_of('\n') + 1);
+    const std::string silence = fmt::format("{} wrote no output and gave status {}", arguments[0], result.status.code);
+    throw BuildFailure(fmt::format("{} failed:\n{}", task, messages.empty() ? silence : messages));
+  }
+
+  const std::scoped_lock lock(mutex_);
+  warnings_.insert(result.errors);
+  for (const std::string& word : wordsOfRules(result.output))
+    if (!word.starts_with(folder_.path()) && !filesRead_.contains(word) && isFile(word))
+      filesRead_.insert(word);
+}
+
+Compiled Driver::finish(const std::string& output) const {
+  const Arguments warnings(warnings_.begin(), warnings_.end());
+  return {readFile(output), join(warnings, ""), {filesRead_.begin(), filesRead_.end()}};
+}
+
+} // namespace drywave::toolchain

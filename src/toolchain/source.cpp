@@ -1,0 +1,56 @@
+#include "toolchain/source.h"
+
+#include "support/error.h"
+#include "support/file.h"
+#include "support/text.h"
+
+#include <array>
+
+namespace drywave::toolchain {
+namespace {
+
+struct FileType {
+  const char* extension;
+  Language language;
+  const char* clangType;
+};
+
+constexpr auto fileTypes = std::to_array<FileType>({
+    {".hip", Language::Hip, "hip"},
+    {".cu", Language::Hip, "hip"},
+    {".cpp", Language::Hip, "hip"},
+    {".cc", Language::Hip, "hip"},
+    {".cxx", Language::Hip, "hip"},
+    {".cl", Language::OpenCl, "cl"},
+    {".s", Language::Assembly, "assembler"},
+    {".asm", Language::Assembly, "assembler"},
+    {".S", Language::Assembly, "assembler-with-cpp"},
+    {".ll", Language::LlvmIr, "ir"},
+    {".bc", Language::LlvmIr, "ir"},
+    {".c", Language::HostC, "c"},
+    {".o", Language::HostBinary, "none"},
+    {".a", Language::HostBinary, "none"},
+    {".so", Language::HostBinary, "none"},
+});
+
+} // namespace
+
+Source Source::classify(const std::string& path) {
+  const MappedFile readable(path);
+  std::vector<std::string> extensions;
+  for (const FileType& type : fileTypes) {
+    if (path.ends_with(type.extension))
+      return {path, type.language, type.clangType};
+    extensions.emplace_back(type.extension);
+  }
+  if (path.ends_with(".ptx"))
+    throw unsupported("{}: compiling PTX is not implemented", path);
+  throw invalidInput("cannot tell the language of {}: its name must end in one of {}", path, join(extensions, " "));
+}
+
+std::string Source::stem() const {
+  const std::string name = split(path, '/').back();
+  return name.substr(0, name.rfind('.'));
+}
+
+} // namespace drywave::toolchain

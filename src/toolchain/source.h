@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace drywave::toolchain {
+
+enum class Language : uint8_t {
+  Hip, ///< C++ too, as hipcc has it.
+  OpenCl,
+  Assembly,
+  LlvmIr,
+  HostC,
+  HostBinary, ///< An object file or library, for the linker.
+};
+
+struct Source {
+  std::string path;
+  Language language = Language::Hip;
+  std::string clangType; ///< What follows -x.
+
+  /// Tells the language by the extension. A missing file or an unknown extension is an invalid-input error.
+  static Source classify(const std::string& path);
+
+  bool hasHostCode() const { return language == Language::Hip || isHostOnly(); }
+  bool isHostOnly() const { return language == Language::HostC || language == Language::HostBinary; }
+  /// The file's name without its folder and extension.
+  std::string stem() const;
+};
+
+} // namespace drywave::toolchain

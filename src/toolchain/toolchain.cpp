@@ -1,0 +1,86 @@
+#include "toolchain/toolchain.h"
+
+#include "support/error.h"
+#include "support/file.h"
+#include "support/process.h"
+
+#include <filesystem>
+
+namespace drywave::toolchain {
+namespace {
+
+namespace fs = std::filesystem;
+using Names = std::initializer_list<const char*>;
+
+const std::string systemRoot = "/usr";
+const std::string defaultRocm = "/opt/rocm";
+
+/// The first of `folders` below `root` that holds `file`, or nothing.
+std::string folderWith(const fs::path& root, Names folders, const char* file) {
+  for (const char* folder : folders)
+    if (isFile(root / folder / file))
+      return root / folder;
+  return {};
+}
+
+std::string compilerIn(const fs::path& root) {
+  for (const char* folder : {"lib/llvm/bin", "llvm/bin", "bin"})
+    for (const char* name : {"clang-22", "clang", "clang++", "amdclang", "amdclang++"})
+      if (isFile(root / folder / name))
+        return root / folder / name;
+  return {};
+}
+
+std::string systemCompiler() {
+  if (const std::string builtWith = DRYWAVE_LLVM_PROGRAMS "/clang"; isFile(builtWith))
+    return builtWith;
+  if (std::optional<std::string> found = findProgram("clang-22"))
+    return *found;
+  throw invalidInput("no compiler was found: install clang-22, or name a toolchain with --toolchain or ROCM_PATH");
+}
+
+/// Fills in the parts that are still missing and that `root` has.
+void addPartsFrom(const fs::path& root, Toolchain& toolchain) {
+  if (toolchain.deviceLibraries.empty())
+    toolchain.deviceLibraries =
+        folderWith(root, {"amdgcn/bitcode", "lib/amdgcn/bitcode", "lib/x86_64-linux-gnu/amdgcn/bitcode"}, "ocml.bc");
+
+  const std::string versionHeader = root / "include/hip/hip_version.h";
+  if (!toolchain.hipRoot.empty() || !isFile(versionHeader))
+    return;
+  toolchain.hipRoot = root;
+  if (root == systemRoot)
+    toolchain.needsHip5Support = readTextFile(versionHeader).contains("#define HIP_VERSION_MAJOR 5");
+  else if (const std::string folder = folderWith(root, {"lib", "lib64"}, "libamdhip64.so"); !folder.empty())
+    toolchain.hipRuntime = folder + "/libamdhip64.so";
+}
+
+Toolchain inFolder(const std::string& folder, std::string_view origin) {
+  if (!isFolder(folder))
+    throw invalidInput("{} names {}, which is not a folder", origin, folder);
+  const fs::path root = fs::canonical(folder);
+  Toolchain toolchain{.compiler = compilerIn(root)};
+  if (toolchain.compiler.empty())
+    throw invalidInput("{} names {}, which has no clang in lib/llvm/bin, llvm/bin or bin", origin, folder);
+  addPartsFrom(root, toolchain);
+  addPartsFrom(systemRoot, toolchain);
+  return toolchain;
+}
+
+} // namespace
+
+Toolchain Toolchain::find(const std::string& folder) {
+  if (!folder.empty())
+    return inFolder(folder, "--toolchain");
+  if (const std::optional<std::string> rocm = environmentVariable("ROCM_PATH"))
+    return inFolder(*rocm, "ROCM_PATH");
+  if (!compilerIn(defaultRocm).empty())
+    return inFolder(defaultRocm, "the default");
+
+  Toolchain toolchain{.compiler = systemCompiler()};
+  addPartsFrom(systemRoot, toolchain);
+  addPartsFrom(fs::canonical(toolchain.compiler).parent_path().parent_path(), toolchain);
+  return toolchain;
+}
+
+} // namespace drywave::toolchain
