@@ -26,6 +26,13 @@ struct Family {
   Resources resources;
   uint32_t maxLdsBytes = 64 * KiB;
   std::string_view generic;
+  MatrixUnit matrixUnit = MatrixUnit::None;
+
+  constexpr Family with(MatrixUnit unit) const {
+    Family family = *this;
+    family.matrixUnit = unit;
+    return family;
+  }
 
   constexpr Family with(Feature feature) const {
     Family family = *this;
@@ -48,7 +55,7 @@ struct Family {
   }
 
   constexpr Target member(std::string_view name, uint32_t elfMachine, const Product& product) const {
-    return {name, elfMachine, generation, features, maxLdsBytes, resources, product, generic};
+    return {name, elfMachine, generation, features, maxLdsBytes, resources, product, generic, matrixUnit};
   }
 
   constexpr Target genericTarget(uint32_t elfMachine, const Product& product) const {
@@ -79,20 +86,25 @@ constexpr uint64_t cdna2Features = cdnaFeatures | featureSet({UnifiedVgprFile, P
 constexpr uint64_t rdnaFeatures = featureSet({Wave32, Wave64, Images});
 constexpr uint64_t gfx11Additions = featureSet({PackedWorkitemIds, ArchitectedFlatScratch, True16});
 
-constexpr Family cdna1 = Family{Generation::Gfx9, cdnaFeatures, cdna1Resources}.with(Images);
-constexpr Family cdna2 = Family{Generation::Gfx9, cdna2Features, cdna2Resources}.with(Images);
-constexpr Family cdna3 =
-    Family{Generation::Gfx9, cdna2Features, cdna2Resources, 64 * KiB, "gfx9-4-generic"}.with(ArchitectedFlatScratch);
+constexpr Family cdna1 = Family{Generation::Gfx9, cdnaFeatures, cdna1Resources}.with(Images).with(MatrixUnit::Cdna1);
+constexpr Family cdna2 = Family{Generation::Gfx9, cdna2Features, cdna2Resources}.with(Images).with(MatrixUnit::Cdna2);
+constexpr Family cdna3 = Family{Generation::Gfx9, cdna2Features, cdna2Resources, 64 * KiB, "gfx9-4-generic"}
+                             .with(ArchitectedFlatScratch)
+                             .with(MatrixUnit::Cdna3);
 constexpr Family rdna2{Generation::Gfx10, rdnaFeatures, rdnaResources, 64 * KiB, "gfx10-3-generic"};
-constexpr Family rdna3{Generation::Gfx11, rdnaFeatures | gfx11Additions, rdnaResources, 64 * KiB, "gfx11-generic"};
+constexpr Family rdna3 =
+    Family{Generation::Gfx11, rdnaFeatures | gfx11Additions, rdnaResources, 64 * KiB, "gfx11-generic"}.with(
+        MatrixUnit::Rdna3);
 constexpr Family rdna4 =
     Family{Generation::Gfx12, rdnaFeatures | gfx11Additions, rdnaResources, 64 * KiB, "gfx12-generic"}
         .with(ArchitectedWorkgroupIds)
-        .withLargeVgprFile();
+        .withLargeVgprFile()
+        .with(MatrixUnit::Rdna4);
 constexpr Family cdna5 =
     Family{Generation::Gfx1250, gfx11Additions | featureSet({Wave32, ArchitectedWorkgroupIds, KernargPreload}),
            gfx1250Resources}
-        .withLds(320 * KiB);
+        .withLds(320 * KiB)
+        .with(MatrixUnit::Cdna5);
 
 // Name, compute units, MHz, GiB, memory MHz, bus bits, L2 KiB, integrated. An integrated product has no memory of its
 // own, so its figures are those of a typical system.
@@ -105,7 +117,9 @@ constexpr std::array targets{
     cdna1.member("gfx908", 0x30, {"AMD Instinct MI100", 120, 1502, 32, 1200, 4096, 8192}),
     cdna2.member("gfx90a", 0x3f, {"AMD Instinct MI210", 104, 1700, 64, 1600, 4096, 8192}),
     cdna3.with(Fp8Fnuz).member("gfx942", 0x4c, mi300x),
-    cdna3.withLds(160 * KiB).member("gfx950", 0x4f, {"AMD Instinct MI355X", 256, 2400, 288, 2000, 8192, 4096}),
+    cdna3.withLds(160 * KiB)
+        .with(MatrixUnit::Cdna4)
+        .member("gfx950", 0x4f, {"AMD Instinct MI355X", 256, 2400, 288, 2000, 8192, 4096}),
     rdna2.member("gfx1030", 0x36, rx6900xt),
     rdna2.member("gfx1031", 0x37, {"AMD Radeon RX 6700 XT", 40, 2581, 12, 1000, 192, 3072}),
     rdna2.member("gfx1032", 0x38, {"AMD Radeon RX 6600 XT", 32, 2589, 8, 1000, 128, 2048}),

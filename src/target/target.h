@@ -12,6 +12,9 @@ namespace drywave::target {
 /// The generation of the instruction set, for what changes wholesale, such as the layout of a buffer descriptor.
 enum class Generation : uint8_t { Gfx9, Gfx10, Gfx11, Gfx12, Gfx1250 };
 
+/// Each matrix unit has register layouts and a way of rounding of its own.
+enum class MatrixUnit : uint8_t { None, Cdna1, Cdna2, Cdna3, Cdna4, Rdna3, Rdna4, Cdna5 };
+
 enum class Feature : uint8_t {
   Wave32,
   Wave64,
@@ -61,6 +64,7 @@ struct Target {
   Resources resources;
   Product product;          ///< A generic target has that of its first member.
   std::string_view generic; ///< The generic target whose code runs here too; a generic target names itself.
+  MatrixUnit matrixUnit = MatrixUnit::None;
 
   bool has(Feature feature) const { return (features >> static_cast<unsigned>(feature) & 1) != 0; }
   unsigned defaultWaveSize() const { return has(Feature::Wave32) ? 32 : 64; }
