@@ -15,4 +15,4 @@ function(drywave_tests name)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
 endfunction()
 
-drywave_add_folders(${CMAKE_CURRENT_SOURCE_DIR})
+drywave_add_folders(${CMAKE_CURRENT_SOURCE_DIR} test_programs)
