@@ -8,11 +8,19 @@ namespace drywave::numerics {
 
 struct ProductForm;
 
+/// The vector instructions that a product may use. All give the same bits.
+enum class HostVectors : uint8_t { Portable, Avx2, Avx512 };
+
+HostVectors widestHostVectors();
+
 /// D = A * B + C on the registers of one wave.
 class MatrixProduct {
 public:
-  explicit MatrixProduct(const ProductForm& form);
+  explicit MatrixProduct(const ProductForm& form, HostVectors vectors = widestHostVectors());
   ~MatrixProduct();
+
+  /// The one product that this process has for `form`.
+  static std::shared_ptr<const MatrixProduct> shared(const ProductForm& form);
 
   const ProductForm& form() const;
   unsigned results() const;
@@ -23,9 +31,8 @@ public:
   /// register of C that has its number, and with no other operand.
   void run(const uint32_t* const* operands, uint32_t* const* results) const noexcept;
 
-  struct Plan;
-
 private:
+  struct Plan;
   std::unique_ptr<const Plan> plan_;
 };
 
