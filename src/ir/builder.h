@@ -3,12 +3,14 @@
 #include "ir/region.h"
 
 #include <array>
+#include <unordered_map>
 
 namespace drywave::ir {
 
 /// Adds nodes to a region. A pure node is simplified first, and one that exists already is not added again.
 class Builder {
 public:
+  /// The nodes that `region` has already must come after their operands.
   explicit Builder(Region& region);
 
   Region& region() const { return *region_; }
@@ -35,12 +37,15 @@ public:
 
 private:
   Value append(Node node);
-  Value intern(Node node);
+  Value addPure(Node node);
+  Value& entryFor(const Node& node);
   void growTable();
 
   Region* region_;
   std::vector<uint64_t> possibleBits_;
   std::vector<Value> table_; ///< The pure nodes, hashed with open addressing.
+  /// Simplifying a Pack walks the whole chain of additions behind it, so its result is remembered.
+  std::unordered_map<uint64_t, Value> packs_;
 };
 
 } // namespace drywave::ir

@@ -84,13 +84,15 @@ enum class Op : uint8_t {
   Apply, ///< The region's LaneFunction that the immediate names, on up to four operands.
 
   // Across lanes.
-  Spread,   ///< (mask): each lane's own bit.
-  Ballot,   ///< (condition, mask): the lanes of the mask in which the condition holds.
-  ReadLane, ///< (value, uniform lane). Lane numbers are taken modulo the wave size.
-  Shuffle,  ///< (value, lane): each lane reads the lane that it names.
-  Scatter,  ///< (value, lane, mask): the mask's lanes write to the lanes that they name. The last wins; the rest is 0.
-  Matrix,   ///< The region's MatrixProduct that the immediate names, on registers. Its results are Parts.
-  Part,     ///< (operation): its result number `immediate`.
+  Spread,    ///< (mask): each lane's own bit.
+  Merge,     ///< (mask, new, old): a masked write, which gives the new value in the lanes of the mask.
+  Ballot,    ///< (condition, mask): the lanes of the mask in which the condition holds.
+  ReadLane,  ///< (value, uniform lane). Lane numbers are taken modulo the wave size.
+  Shuffle,   ///< (value, lane): each lane reads the lane that it names.
+  Scatter,   ///< (value, lane, mask): the mask's lanes write to the lanes that they name. The last wins; the rest is 0.
+  Matrix,    ///< The region's MatrixProduct that the immediate names, on registers. Its results are Parts.
+  Footprint, ///< (index): see engine/core/footprint.h.
+  Part,      ///< (operation): its result number `immediate`.
 
   // Pinned to their place in a block.
   Phi,

@@ -7,19 +7,23 @@ namespace drywave::ir {
 /// Turns what the lifter made into what the engines for the CPU run.
 Region optimise(Region region);
 
-// The passes of `optimise`, in its order.
+/// Copies what is reachable and used through a Builder, and so simplifies it. Straight runs of blocks become one.
+/// Passes edit a region in place, in any order, and leave the tidying to this.
+Region rebuild(const Region& region);
+
+// The passes of `optimise`, in its order. Each takes and returns a rebuilt region.
 
 /// Replaces register accesses with SSA values, and stores the registers where the region is left.
-Region promoteRegisters(const Region& region);
-/// Simplifies every node again until nothing changes, and removes dead nodes, dead blocks and needless phis.
+Region promoteRegisters(Region region);
+/// Simplifies across blocks until nothing changes.
 Region simplify(Region region);
 /// Drops the old contents of a masked write wherever no lane can see them.
-Region dropHiddenLanes(const Region& region);
+Region dropHiddenLanes(Region region);
 /// Rewrites float operations in terms of those that a CPU has.
-Region expandFloats(const Region& region);
+Region expandFloats(Region region);
 /// Makes NaNs canonical where their bits can be seen.
-Region canonicaliseNans(const Region& region);
+Region canonicaliseNans(Region region);
 /// Splits addresses into what is uniform and what varies.
-Region splitAddresses(const Region& region);
+Region splitAddresses(Region region);
 
 } // namespace drywave::ir

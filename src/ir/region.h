@@ -9,6 +9,7 @@
 #include "support/error.h"
 #include "support/small_vector.h"
 
+#include <deque>
 #include <memory>
 #include <string>
 #include <vector>
@@ -30,7 +31,7 @@ struct Node {
   Op op = Op::Constant;
   Type type = Type::None;
   FloatMode mode;
-  BlockId block = 0;    ///< For a pure node, only where it was first needed.
+  BlockId block = 0;    ///< For a pure node, the first block in which all its operands exist.
   uint32_t address = 0; ///< Of the guest instruction, in the image.
   uint64_t immediate = 0;
   Operands operands;
@@ -60,8 +61,8 @@ struct LaneFunction {
 
 struct Region {
   unsigned waveSize = 64;
-  std::vector<Node> nodes;
-  std::vector<Block> blocks;
+  std::deque<Node> nodes;    ///< References to them survive additions.
+  std::vector<Block> blocks; ///< After any pass, in reverse post-order.
 
   // What immediates refer to.
   std::vector<Error> errors;
@@ -76,6 +77,24 @@ struct Region {
   bool isConstant(Value value, uint64_t bits) const { return isConstant(value) && nodes[value].immediate == bits; }
   bool isAllOnes(Value value) const { return isConstant(value, allOnes(nodes[value].type)); }
 
+  /// Adds a node as it is. Builder::add simplifies it first.
+  Value append(Node node) {
+    nodes.push_back(std::move(node));
+    return size() - 1;
+  }
+  /// Makes `value` a copy of `other`; the next rebuild passes that on to its users.
+  void replace(Value value, Value other) {
+    nodes[value].op = Op::Copy;
+    nodes[value].immediate = 0;
+    nodes[value].mode = {};
+    nodes[value].operands = {other};
+  }
+  Value original(Value value) const {
+    while (nodes[value].op == Op::Copy)
+      value = nodes[value][0];
+    return value;
+  }
+
   void addEdge(BlockId from, BlockId to) {
     blocks[from].successors.push_back(to);
     blocks[to].predecessors.push_back(from);
@@ -83,6 +102,7 @@ struct Region {
 };
 
 std::string print(const Region& region);
+std::string print(const Region& region, Value value);
 
 /// Throws std::logic_error, naming the node, if the region is malformed.
 void verify(const Region& region);
