@@ -21,7 +21,8 @@ struct Segment {
 
 struct Symbol {
   std::string_view name;
-  uint64_t address = 0, size = 0;
+  uint64_t address = 0;
+  uint64_t size = 0; ///< A function that states none reaches to the next one, or to the end of its section.
   bool function = false;
 };
 
@@ -47,6 +48,8 @@ public:
   std::span<const Kernel> kernels() const;
   /// By mangled name; null when there is none.
   const Kernel* findKernel(std::string_view name) const;
+  /// Those that are defined in the image, by rising address.
+  std::span<const Symbol> symbols() const;
   const Symbol* findSymbol(std::string_view name) const;
   const Symbol* functionAt(uint64_t address) const;
 
@@ -54,8 +57,13 @@ public:
   uint64_t imageSize() const;
   /// Copies the segments into `image`, which is zeroed and `imageSize()` long, and relocates them to its address.
   void load(std::span<uint8_t> image) const;
+  /// The same for an image that the code will see at `address`.
+  void load(std::span<uint8_t> image, uint64_t address) const;
   /// The executable bytes from `address` to the end of their segment; empty when there is no code there.
   ByteView codeAt(uint64_t address) const;
+
+  /// The metadata's "id:count:sizes:format" entries, for code that prints through a buffer.
+  std::span<const std::string> printfFormats() const;
 
   /// The line of `address`, then the lines from which it was inlined. Empty without line tables.
   std::vector<SourceLine> sourceLines(uint64_t address) const;

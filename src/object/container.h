@@ -28,10 +28,12 @@ struct Bundle {
   std::string targetNames() const;
 };
 
+/// Never empty: bytes that hold no GPU code are invalid input. Only compressed bundles are read beyond their headers.
 std::vector<Bundle> readBundles(ByteView bytes, const std::shared_ptr<const void>& owner);
 std::vector<Bundle> readBundles(const std::filesystem::path& file);
 
 /// Reads the bundle or raw code object at `start` in this process. The HIP API passes no size with it.
+/// Unless the bundle is compressed, its entries point into the caller's memory.
 Bundle readBundleInMemory(const void* start);
 
 } // namespace drywave::object

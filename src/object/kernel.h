@@ -1,4 +1,5 @@
-// What a code object says about one kernel: its descriptor, which hardware reads, and its metadata, which runtimes read.
+// What a code object says about one kernel: its descriptor, which hardware reads, and its metadata, which runtimes
+// read.
 #pragma once
 
 #include "support/dim3.h"
@@ -54,6 +55,7 @@ struct Kernel {
   uint32_t kernargBytes = 0, kernargAlign = 0;
   uint32_t maxBlockThreads = 1024;
   std::optional<Dim3> requiredBlock;
+  bool hasMetadata = false; ///< Assembly may come with a descriptor alone, and then its arguments are unknown.
   unsigned sgprsUsed = 0, vgprsUsed = 0, accVgprsUsed = 0, sgprSpills = 0, vgprSpills = 0;
 };
 

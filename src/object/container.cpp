@@ -1,0 +1,115 @@
+#include "object/container.h"
+
+#include "object/identity.h"
+#include "object/offload_bundle.h"
+#include "support/error.h"
+#include "support/file.h"
+#include "support/text.h"
+
+#include <algorithm>
+
+namespace drywave::object {
+namespace {
+
+using Owner = std::shared_ptr<const void>;
+using target::Setting;
+using target::TargetId;
+
+Bundle bundleOfOne(const ElfFile& elf, ByteView bytes, const Owner& owner) {
+  return {{{targetNameOf(elf), targetOf(elf), bytes, owner}}};
+}
+
+/// A linker puts the bundles of its inputs one after another, with zeros between them.
+void readBundleSequence(ByteView bytes, const Owner& owner, std::vector<Bundle>& bundles) {
+  for (ByteView rest = bytes; !rest.empty();) {
+    if (!isOffloadBundle(rest))
+      throw invalidInput("what follows at offset {:#x} is no offload bundle", bytes.size() - rest.size());
+    bundles.push_back(takeOffloadBundle(rest, owner));
+    rest = {std::ranges::find_if(rest, [](uint8_t byte) { return byte != 0; }), rest.end()};
+  }
+}
+
+void readHostFile(const ElfFile& elf, const Owner& owner, std::vector<Bundle>& bundles) {
+  bool unlinked = false;
+  for (const Elf64_Shdr& section : elf.sections()) {
+    const std::string_view name = elf.nameOf(section);
+    if (name == ".hip_fatbin")
+      readBundleSequence(elf.contentsOf(section), owner, bundles);
+    unlinked |= name == ".llvm.offloading" || name.starts_with("__CLANG_OFFLOAD_BUNDLE__");
+  }
+  if (bundles.empty())
+    throw unlinked ? invalidInput("its GPU code is still LLVM IR, as -fgpu-rdc leaves it; link it first")
+                   : invalidInput("this host file holds no GPU code: it has no .hip_fatbin section");
+}
+
+/// Higher is better: the device's own target, then settings as the device has them, then settings left open.
+std::pair<bool, int> fitness(const TargetId& code, const TargetId& device) {
+  const auto score = [](Setting wanted, Setting actual) {
+    return wanted == Setting::Any ? 1 : wanted == actual ? 2 : -2;
+  };
+  return {!code->isGeneric(), score(code.xnack, device.xnack) + score(code.sramEcc, device.sramEcc)};
+}
+
+} // namespace
+
+const Entry* Bundle::select(const TargetId& device) const {
+  const TargetId actual = device.asDevice();
+  const Entry* best = nullptr;
+  for (const Entry& entry : entries)
+    if (entry.target && device.canRun(*entry.target) &&
+        (best == nullptr || fitness(*entry.target, actual) > fitness(*best->target, actual)))
+      best = &entry;
+  return best;
+}
+
+std::string Bundle::targetNames() const {
+  std::vector<std::string> names;
+  names.reserve(entries.size());
+  for (const Entry& entry : entries)
+    names.push_back(entry.targetName);
+  return join(names);
+}
+
+std::vector<Bundle> readBundles(ByteView bytes, const Owner& owner) {
+  std::vector<Bundle> bundles;
+  if (isOffloadBundle(bytes))
+    readBundleSequence(bytes, owner, bundles);
+  else if (!ElfFile::recognises(bytes))
+    throw invalidInput("this is neither a code object, an offload bundle, nor a program or library that holds them");
+  else if (const ElfFile elf(bytes); isGpuCode(elf))
+    bundles.push_back(bundleOfOne(elf, bytes, owner));
+  else
+    readHostFile(elf, owner, bundles);
+
+  std::erase_if(bundles, [](const Bundle& bundle) { return bundle.entries.empty(); });
+  if (bundles.empty())
+    throw invalidInput("the offload bundle holds no GPU code");
+  return bundles;
+}
+
+std::vector<Bundle> readBundles(const std::filesystem::path& file) {
+  const MappedFile mapping(file.string());
+  try {
+    return readBundles(mapping.bytes(), mapping.owner());
+  } catch (const Error& error) {
+    throw error.within(file.string());
+  }
+}
+
+Bundle readBundleInMemory(const void* start) {
+  if (start == nullptr)
+    throw invalidInput("the address of the code object is null");
+  // The headers are all there is to go by, so they are believed up to a size that no bundle has.
+  constexpr uint64_t unknownSize = uint64_t{1} << 36;
+  ByteView memory(static_cast<const uint8_t*>(start), unknownSize);
+  // The caller's string may be shorter than a magic number.
+  const ByteView magic = memory.first(strnlen(static_cast<const char*>(start), 24));
+  if (isOffloadBundle(magic))
+    return takeOffloadBundle(memory, nullptr);
+  if (ElfFile::recognises(magic))
+    if (const ElfFile elf(memory); isGpuCode(elf))
+      return bundleOfOne(elf, memory.first(std::min(elf.extent(), unknownSize)), nullptr);
+  throw invalidInput("the memory holds neither a code object nor an offload bundle");
+}
+
+} // namespace drywave::object
