@@ -51,8 +51,8 @@ private:
 
   /// A scaled matrix product is encoded as the instruction that loads the scales, followed by the plain product.
   void addScaledProduct(const Instruction& prefix, const Instruction& product) {
-    constexpr uint32_t opcodeBits = 0xffff0000, sourceBits = 0x07ffffff;
-    add({prefix.words[0] & opcodeBits, prefix.words[1] & sourceBits, product.words[0], product.words[1]});
+    constexpr uint32_t opcodeBits = 0xffff0000, twoSources = 0x3ffff;
+    add({prefix.words[0] & opcodeBits, prefix.words[1] & twoSources, product.words[0], product.words[1]});
   }
 
   bool add(const Words& words) {
@@ -62,7 +62,7 @@ private:
     if (sample->partner)
       samples_.try_emplace(sample->partner->mnemonic, *sample);
     if (samples_.try_emplace(sample->mnemonic, *sample).second && sample->size == 8) {
-      if (sample->mnemonic.contains("_ld_scale"))
+      if (isScalePrefix(target_.generation, words[0]))
         scalePrefixes_.push_back(*sample);
       else if (sample->mnemonic.ends_with("f4"))
         matrixProducts_.push_back(*sample);

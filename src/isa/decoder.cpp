@@ -27,28 +27,34 @@ bool announcesControls(uint32_t source0) {
          source0 == source::dpp8FetchInactive;
 }
 
-/// How much of an instruction's end is a literal. Zero too where hardware allows none, so that one is refused.
-unsigned literalBytesOf(const Instruction& instruction, Generation generation) {
-  switch (instruction.encoding) {
+/// The index of the word where a literal would lie, if the instruction can have one.
+std::optional<unsigned> literalPosition(Generation generation, Encoding encoding, const Words& words) {
+  switch (encoding) {
   case Encoding::Sop1:
   case Encoding::Sop2:
   case Encoding::Sopc:
   case Encoding::Sopk:
-    return instruction.size - 4;
+    return 1;
   case Encoding::Vop1:
   case Encoding::Vop2:
   case Encoding::Vopc:
-    return announcesControls(Field{0, 9}.read(instruction.words)) ? 0 : instruction.size - 4;
+    return announcesControls(Field{0, 9}.read(words)) ? std::nullopt : std::optional(1);
   case Encoding::Vop3:
   case Encoding::Vop3p:
-    if (generation == Generation::Gfx9 || announcesControls(Field{32, 9}.read(instruction.words)))
-      return 0;
-    [[fallthrough]];
+    if (announcesControls(Field{32, 9}.read(words)) || isScalePrefix(generation, words[0]))
+      return std::nullopt;
+    return 2;
   case Encoding::Vopd:
-    return instruction.size == 12 ? 4 : 0;
+    return 2;
   default:
-    return 0;
+    return std::nullopt;
   }
+}
+
+Operand literalFrom(std::span<const uint32_t> words) {
+  if (words.size() == 1)
+    return {.kind = Operand::Kind::Literal, .value = words[0]};
+  return {.kind = Operand::Kind::Literal64, .value = static_cast<int64_t>(uint64_t{words[1]} << 32 | words[0])};
 }
 
 std::string describeWords(ByteView code) {
@@ -75,10 +81,15 @@ Instruction Decoder::decode(ByteView code, uint64_t address, uint8_t vgprMsbs) {
 }
 
 std::optional<Instruction> Decoder::tryDecode(ByteView code, uint64_t address, uint8_t vgprMsbs) {
+  const Generation generation = target_.generation;
   Words words = leadingWords(code);
-  const Format* format = findFormat(target_.generation, words[0]);
-  if (format == nullptr || !isSafeToDisassemble(target_, *format, words))
+  const Format* format = findFormat(generation, words[0]);
+  if (format == nullptr || !isSafeToDisassemble(generation, *format, words))
     return std::nullopt;
+
+  const std::optional<unsigned> literalAt = literalPosition(generation, format->encoding, words);
+  if (literalAt)
+    std::fill_n(&words[*literalAt], 2, literalMarker);
   disassembler_->setVgprMsbs(vgprMsbs);
   std::optional<Disassembly> disassembly = disassembler_->disassemble(words);
   if (!disassembly || disassembly->size > code.size())
@@ -87,18 +98,15 @@ std::optional<Instruction> Decoder::tryDecode(ByteView code, uint64_t address, u
   Instruction instruction{.address = address,
                           .size = disassembly->size,
                           .encoding = format->encoding,
-                          .words = leadingWords(code.first(disassembly->size)),
-                          .text = std::move(disassembly->text)};
-  std::string_view text = instruction.text;
-  const unsigned literalBytes = literalBytesOf(instruction, target_.generation);
-  if (literalBytes != 0) {
-    std::fill_n(&words[(instruction.size - literalBytes) / 4], literalBytes / 4, literalMarker);
-    disassembly = disassembler_->disassemble(words);
-    if (!disassembly)
+                          .words = leadingWords(code.first(disassembly->size))};
+  std::optional<Operand> literal;
+  if (const unsigned literalWords = literalAt ? instruction.size / 4 - *literalAt : 0; literalWords != 0) {
+    // Only the formats of one word have room for a literal of two.
+    if (instruction.size > 12)
       return std::nullopt;
-    text = disassembly->text;
+    literal = literalFrom(std::span(instruction.words).subspan(*literalAt, literalWords));
   }
-  if (!parseSyntax(text, literalBytes, target_.generation, instruction))
+  if (!parseSyntax(std::move(disassembly->text), literal, generation, instruction))
     return std::nullopt;
   return instruction;
 }

@@ -109,4 +109,11 @@ const Format* findFormat(Generation generation, uint32_t firstWord) {
   return nullptr;
 }
 
+bool isScalePrefix(Generation generation, uint32_t firstWord) {
+  const uint32_t opcode = firstWord >> 16;
+  if (generation == Generation::Gfx9)
+    return opcode == 0xd3ac;
+  return generation == Generation::Gfx1250 && (opcode == 0xcc35 || opcode == 0xcc3a);
+}
+
 } // namespace drywave::isa

@@ -33,9 +33,13 @@ std::span<const Format> formatsOf(target::Generation generation);
 /// Null when the word starts no instruction.
 const Format* findFormat(target::Generation generation, uint32_t firstWord);
 
+/// Whether the word starts a load of matrix scales, which forms one instruction with a product that follows it.
+bool isScalePrefix(target::Generation generation, uint32_t firstWord);
+
 /// Values of a 9-bit source field that have a meaning of their own.
 namespace source {
-constexpr uint32_t dpp8 = 0xe9, dpp8FetchInactive = 0xea, sdwa = 0xf9, dpp = 0xfa, firstVgpr = 0x100;
+constexpr uint32_t dpp8 = 0xe9, dpp8FetchInactive = 0xea, sdwa = 0xf9, dpp = 0xfa, literal64 = 0xfe, literal = 0xff,
+                   firstVgpr = 0x100;
 } // namespace source
 
 } // namespace drywave::isa

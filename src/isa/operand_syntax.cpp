@@ -123,7 +123,7 @@ std::optional<Operand> parseConstant(std::string_view text, const std::optional<
     return std::nullopt;
   if (*value >= -16 && *value <= 64)
     return Operand{.kind = Kind::InlineInteger, .value = *value};
-  return static_cast<uint16_t>(*value) == static_cast<uint16_t>(literalMarker) ? literal : std::nullopt;
+  return isLiteralMarker(*value) ? literal : std::nullopt;
 }
 
 } // namespace

@@ -1,11 +1,24 @@
+// LLVM's disassembler takes some invalid words for unreachable and crashes on them. These are all the kinds that
+// mutating every instruction of every family has brought up.
 #include "isa/screen.h"
+
+#include <algorithm>
+#include <initializer_list>
 
 namespace drywave::isa {
 namespace {
 
 using target::Generation;
 
-/// The printer has no name for the last value of an SDWA selector, and takes it for unreachable.
+constexpr Field source0{32, 9}, source1{41, 9}, source2{50, 9};
+
+bool namesLiteral(const Words& words, std::initializer_list<Field> sources) {
+  return std::ranges::any_of(sources, [&](Field field) {
+    return field.read(words) == source::literal || field.read(words) == source::literal64;
+  });
+}
+
+/// The printer has no name for the last value of an SDWA selector.
 bool hasValidSelectors(Encoding encoding, const Words& words) {
   constexpr Field destinationSelect{40, 3}, destinationUnused{43, 2}, source0Select{48, 3}, source1Select{56, 3};
   const auto reserved = [&](Field field) { return field.read(words) == field.mask(); };
@@ -14,17 +27,50 @@ bool hasValidSelectors(Encoding encoding, const Words& words) {
   return !reserved(source0Select) && (encoding == Encoding::Vop1 || !reserved(source1Select));
 }
 
+/// A product of 8-, 6- or 4-bit floats has its register tuples cut to the format's size, whether they are such or not.
+bool hasRegistersToCut(Generation generation, const Words& words) {
+  const uint32_t opcode = words[0] >> 16;
+  const bool mixedFormats = generation == Generation::Gfx9 ? opcode == 0xd3ad || opcode == 0xd3ae
+                                                           : generation == Generation::Gfx1250 && opcode == 0xcc33;
+  return !mixedFormats || (source0.read(words) >= source::firstVgpr && source1.read(words) >= source::firstVgpr);
+}
+
+bool isSafePackedOrMatrix(Generation generation, const Words& words) {
+  if (isScalePrefix(generation, words[0])) {
+    const Words product{words[2], words[3]};
+    const bool joined = words[2] >> 24 == words[0] >> 24;
+    return !namesLiteral(words, {source0, source1}) &&
+           (!joined || (hasRegistersToCut(generation, product) && !namesLiteral(product, {source0, source1, source2})));
+  }
+  return hasRegistersToCut(generation, words);
+}
+
+/// The instructions on split barriers take their source from M0 or an inline constant.
+bool isBarrierWithLiteral(Generation generation, const Format& format, const Words& words) {
+  const uint32_t opcode = format.opcode.read(words);
+  return generation >= Generation::Gfx12 && opcode >= 0x4e && opcode <= 0x57 && namesLiteral(words, {{0, 8}});
+}
+
 } // namespace
 
-bool isSafeToDisassemble(const target::Target& target, const Format& format, const Words& words) {
+bool isSafeToDisassemble(Generation generation, const Format& format, const Words& words) {
+  const bool forbiddenLiteral = generation == Generation::Gfx9 && namesLiteral(words, {source0, source1, source2});
   switch (format.encoding) {
+  case Encoding::Sop1:
+    return !isBarrierWithLiteral(generation, format, words);
   case Encoding::Vop1:
   case Encoding::Vop2:
   case Encoding::Vopc:
     return Field{0, 9}.read(words) != source::sdwa || hasValidSelectors(format.encoding, words);
+  case Encoding::Vop3:
+    return !forbiddenLiteral;
   case Encoding::Vop3p:
-    return target.generation != Generation::Gfx1250 || format.opcode.read(words) != 0x33 ||
-           (words[1] & 0x20100) == 0x20100;
+    return !forbiddenLiteral && isSafePackedOrMatrix(generation, words);
+  case Encoding::Vopd3:
+    return !namesLiteral(words, {{0, 9}, source0});
+  case Encoding::Buffer:
+  case Encoding::TypedBuffer:
+    return generation >= Generation::Gfx12 || !namesLiteral(words, {{56, 8}});
   default:
     return true;
   }

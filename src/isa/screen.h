@@ -5,6 +5,6 @@
 namespace drywave::isa {
 
 /// False for the invalid words that would crash LLVM's disassembler or printer instead of being rejected by them.
-bool isSafeToDisassemble(const target::Target& target, const Format& format, const Words& words);
+bool isSafeToDisassemble(target::Generation generation, const Format& format, const Words& words);
 
 } // namespace drywave::isa

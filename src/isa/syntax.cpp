@@ -1,14 +1,16 @@
 // LLVM ships no header that names an instruction's operands, so the printed text is the way to them. The text is
 // exact for registers and for most modifiers. Where it is not, the value comes from the words:
 //
-//  * A literal may print like an inline constant, cut to 16 bits, or as the high half of a double. So the caller
-//    prints the instruction with a marker in the literal's place, and each operand that shows the marker is the
-//    literal.
+//  * A literal may print like an inline constant, cut to 16 bits, or as the high half of a double, and the constant of
+//    v_fmamk is even taken for a source code (242 prints as 1.0). So LLVM never sees a literal: the decoder puts a
+//    marker in its place, and each operand that shows the marker is the literal.
 //  * Fields that print symbolically (hwreg, sendmsg, wait counts, swizzles, formats) are read from their bits.
 #include "isa/syntax.h"
 
 #include "isa/format.h"
 #include "isa/operand_syntax.h"
+
+#include <fmt/core.h>
 
 #include <mutex>
 #include <unordered_set>
@@ -78,20 +80,33 @@ int64_t packList(std::string_view name, std::string_view list) {
   return packed;
 }
 
-std::optional<Operand> literalOf(const Instruction& instruction, unsigned literalBytes) {
-  if (literalBytes == 0)
-    return std::nullopt;
-  const uint32_t* words = &instruction.words[(instruction.size - literalBytes) / 4];
-  if (literalBytes == 4)
-    return Operand{.kind = Operand::Kind::Literal, .value = words[0]};
-  return Operand{.kind = Operand::Kind::Literal64, .value = static_cast<int64_t>(uint64_t{words[1]} << 32 | words[0])};
+/// In DPP, the printer puts a conditional move's VCC inside the bars of the source before it.
+void moveVccOutOfBars(std::string& text) {
+  const size_t vcc = text.rfind(", vcc");
+  const size_t end = text.find_first_of("| ", vcc + 2);
+  if (vcc != std::string::npos && end != std::string::npos && text[end] == '|')
+    text.erase(end, 1).insert(vcc, 1, '|');
+}
+
+std::string withMarkersReplaced(std::string text, const Operand& literal) {
+  const auto value = static_cast<uint64_t>(literal.value);
+  const bool looksShort = literal.kind == Operand::Kind::Literal64 && value <= UINT32_MAX;
+  const std::string number = looksShort ? fmt::format("lit64({:#x})", value) : fmt::format("{:#x}", value);
+  for (size_t at = text.find("0x"); at != std::string::npos; at = text.find("0x", at + 1)) {
+    const size_t length = std::min(text.find_first_of(",|) ", at), text.size()) - at;
+    if (isLiteralMarker(parseInteger(std::string_view(text).substr(at, length)).value_or(0))) {
+      text.replace(at, length, number);
+      at += number.size() - 1;
+    }
+  }
+  return text;
 }
 
 /// Parses one instruction, or one half of a pair.
 class Parser {
 public:
-  Parser(Instruction& instruction, unsigned literalBytes, Generation generation)
-      : instruction_(instruction), literal_(literalOf(instruction, literalBytes)), generation_(generation) {}
+  Parser(Instruction& instruction, const std::optional<Operand>& literal, Generation generation)
+      : instruction_(instruction), literal_(literal), generation_(generation) {}
 
   bool parse(std::string_view rest) {
     bool comma = false;
@@ -189,18 +204,24 @@ private:
 
 } // namespace
 
-bool parseSyntax(std::string_view text, unsigned literalBytes, Generation generation, Instruction& instruction) {
+bool parseSyntax(std::string text, const std::optional<Operand>& literal, Generation generation,
+                 Instruction& instruction) {
+  if (text.starts_with("v_cndmask_b32_dpp"))
+    moveVccOutOfBars(text);
+  instruction.text = literal ? withMarkersReplaced(text, *literal) : text;
+
+  std::string_view own = text;
   if (instruction.encoding == Encoding::Vopd || instruction.encoding == Encoding::Vopd3) {
     constexpr std::string_view separator = " :: ";
-    const size_t split = text.find(separator);
+    const size_t split = own.find(separator);
     auto partner = std::make_shared<Instruction>(instruction);
     if (split == std::string_view::npos ||
-        !Parser(*partner, literalBytes, generation).parse(text.substr(split + separator.size())))
+        !Parser(*partner, literal, generation).parse(own.substr(split + separator.size())))
       return false;
     instruction.partner = std::move(partner);
-    text = text.substr(0, split);
+    own = own.substr(0, split);
   }
-  return Parser(instruction, literalBytes, generation).parse(text);
+  return Parser(instruction, literal, generation).parse(own);
 }
 
 } // namespace drywave::isa
