@@ -69,6 +69,15 @@ uint64_t orderedAdd(uint64_t old, uint64_t data) {
   return (((old >> 32) + (data >> 32)) << 32) | (ticket + 1);
 }
 
+uint64_t barrierArrive(uint64_t old, uint64_t data) {
+  constexpr uint32_t pendingBits = (1U << 29) - 1;
+  const auto arrivals = static_cast<uint32_t>(data);
+  uint32_t state = static_cast<uint32_t>(old) - arrivals;
+  if ((old & pendingBits) < arrivals)
+    state = (state & ~pendingBits) | (old >> 32 & 0xffff);
+  return (old >> 32 << 32) | state;
+}
+
 template <typename Float, typename Bits>
 Bits update(AtomicOp op, Bits old, Bits data, Bits second) {
   using Signed = std::make_signed_t<Bits>;
@@ -115,6 +124,8 @@ Bits update(AtomicOp op, Bits old, Bits data, Bits second) {
     return static_cast<Bits>(swapFlagged(old, data));
   case AtomicOp::OrderedAdd:
     return static_cast<Bits>(orderedAdd(old, data));
+  case AtomicOp::BarrierArrive:
+    return static_cast<Bits>(barrierArrive(old, data));
   case AtomicOp::FloatAdd:
     return std::bit_cast<Bits>(canonical(a + b));
   case AtomicOp::FloatAddFlushed:

@@ -27,6 +27,8 @@ enum class AtomicOp : uint8_t {
   CompareSwap, ///< Stores `data` if `old` equals `second`.
   SwapFlagged, ///< Stores each dword of `data` whose top bit is set, without that bit.
   OrderedAdd,  ///< If the low dwords agree, counts that ticket up and adds the high dwords.
+  /// Counts down the 29 low bits. Past zero they start again from the high dword, and the 3 above count the phases.
+  BarrierArrive,
 
   // On floats as wide as the access, rounded to nearest.
   FloatAdd,

@@ -38,6 +38,7 @@ struct Register {
     FlatScratchHigh,
     XnackMaskLow,
     XnackMaskHigh,
+    Progress, ///< How often the current instruction has repeated itself.
     Scc,
     Exec,
     State, ///< What the lifter must know before it can read an instruction, such as MODE.

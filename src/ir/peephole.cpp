@@ -116,7 +116,8 @@ private:
       return a_;
     if (isConstant(b_) && isByConstant(a_, Op::Add))
       return make(Op::Add, {at(a_)[0], constant(number(b_) + number(at(a_)[1]))});
-    return none;
+    // The two halves of a lane count add up to the lane number.
+    return is(b_, Op::Sub) && at(b_)[1] == a_ ? at(b_)[0] : none;
   }
 
   Value subtract() {

@@ -1,11 +1,19 @@
 // The instruction families, each in a folder of its own.
 #pragma once
 
+#include "lift/lanes/lanes.h"
 #include "lift/matrix/family.h"
+#include "lift/memory/memory.h"
+#include "lift/scalar/scalar.h"
 #include "lift/table.h"
 
 namespace drywave::lift {
 
-inline void addFamilies(Table& table) { addMatrixFamily(table); }
+inline void addFamilies(Table& table) {
+  scalar::addAll(table);
+  memory::addAll(table);
+  lanes::addAll(table);
+  addMatrixFamily(table);
+}
 
 } // namespace drywave::lift

@@ -23,6 +23,9 @@ struct State {
   uint16_t indexedRoles = 0; ///< While GFX9 register indexing is on: bits for src0, src1, src2 and the destination.
   uint16_t vgprBanks = 0;    ///< As s_set_vgpr_msb left them.
 
+  /// The bit of MODE with which GFX9 skips every vector instruction.
+  static constexpr uint32_t skipsVectors = 1U << 28;
+
   bool dx10Clamp() const { return (mode >> 8 & 1) != 0; }
   bool ieee() const { return (mode >> 9 & 1) != 0; }
   bool fp16Overflow() const { return (mode >> 23 & 1) != 0; }

@@ -14,6 +14,7 @@ struct Machine {
   const target::Target* target = nullptr; ///< The device's, which is never a generic one.
   object::KernelDescriptor descriptor;
   Numerics numerics = Numerics::Fast;
+  bool eccOff = false; ///< The device is sramecc-.
 
   /// AccVGPRs follow the VGPRs in a wave's vector file.
   unsigned vectorRegisters() const { return descriptor.vgprs + descriptor.accVgprs; }

@@ -86,8 +86,12 @@ constexpr uint64_t cdna2Features = cdnaFeatures | featureSet({UnifiedVgprFile, P
 constexpr uint64_t rdnaFeatures = featureSet({Wave32, Wave64, Images});
 constexpr uint64_t gfx11Additions = featureSet({PackedWorkitemIds, ArchitectedFlatScratch, True16});
 
-constexpr Family cdna1 = Family{Generation::Gfx9, cdnaFeatures, cdna1Resources}.with(Images).with(MatrixUnit::Cdna1);
-constexpr Family cdna2 = Family{Generation::Gfx9, cdna2Features, cdna2Resources}.with(Images).with(MatrixUnit::Cdna2);
+constexpr Family cdna1 =
+    Family{Generation::Gfx9, cdnaFeatures, cdna1Resources}.with(Images).with(FlushingAtomicAdd).with(MatrixUnit::Cdna1);
+constexpr Family cdna2 = Family{Generation::Gfx9, cdna2Features, cdna2Resources}
+                             .with(Images)
+                             .with(FlushingAtomicAdd)
+                             .with(MatrixUnit::Cdna2);
 constexpr Family cdna3 = Family{Generation::Gfx9, cdna2Features, cdna2Resources, 64 * KiB, "gfx9-4-generic"}
                              .with(ArchitectedFlatScratch)
                              .with(MatrixUnit::Cdna3);

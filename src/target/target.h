@@ -26,7 +26,8 @@ enum class Feature : uint8_t {
   KernargPreload,
   Images,
   True16,
-  Fp8Fnuz, ///< 8-bit floats have the FNUZ encodings, not the OCP ones.
+  Fp8Fnuz,           ///< 8-bit floats have the FNUZ encodings, not the OCP ones.
+  FlushingAtomicAdd, ///< An atomic f32 add in global memory turns denormals into zero.
   Xnack,
   SramEcc,
 };

@@ -1,0 +1,142 @@
+// Waits, barriers, sleeps and messages, and the instructions that only tune the hardware.
+#include "lift/scalar/scalar.h"
+
+namespace drywave::lift::scalar {
+namespace {
+
+using ir::Counter;
+using target::Generation;
+
+constexpr uint32_t bitOf(Counter counter) { return 1U << static_cast<unsigned>(counter); }
+
+/// What the older targets count together.
+constexpr uint32_t vectorReads = bitOf(Counter::Load) | bitOf(Counter::Sample);
+constexpr uint32_t ldsAndScalar = bitOf(Counter::Lds) | bitOf(Counter::Scalar);
+
+/// The count is in the low `bits` bits of `field`. Its largest value waits for nothing.
+void wait(Lifter& lifter, uint32_t counters, int64_t field, unsigned bits = 6) {
+  const uint32_t largest = (1U << bits) - 1;
+  if (const uint32_t count = field & largest; count != largest)
+    lifter.builder().add(ir::Op::Wait, ir::Type::None, {}, immediateOf(ir::WaitCount{counters, count}));
+}
+
+Semantics waitFor(uint32_t counters, unsigned bits = 6) {
+  return [=](Lifter& lifter) { wait(lifter, counters, lifter.instruction().operands.back().value, bits); };
+}
+
+Semantics waitForLdsAnd(Counter counter) {
+  return [=](Lifter& lifter) {
+    wait(lifter, bitOf(counter), lifter.operand(0).value >> 8);
+    wait(lifter, bitOf(Counter::Lds), lifter.operand(0).value);
+  };
+}
+
+void waitForSeveral(Lifter& lifter) {
+  const int64_t counts = lifter.operand(0).value;
+  const int64_t splitCount = (counts & 15) | (counts >> 14 << 4);
+  switch (lifter.target().generation) {
+  case Generation::Gfx9:
+    wait(lifter, vectorReads | bitOf(Counter::Store), splitCount);
+    return wait(lifter, ldsAndScalar, counts >> 8, 4);
+  case Generation::Gfx10:
+    wait(lifter, vectorReads, splitCount);
+    return wait(lifter, ldsAndScalar, counts >> 8);
+  case Generation::Gfx11:
+    wait(lifter, vectorReads, counts >> 10);
+    return wait(lifter, ldsAndScalar, counts >> 4);
+  default: // From gfx12 on, it waits until the wave is idle.
+    return wait(lifter, ~0U, 0);
+  }
+}
+
+Bool arrive(Lifter& lifter) { return ir::make<U32>(&lifter.builder(), ir::Op::Arrive, {}) != 0; }
+
+/// False for the barriers that a kernel's signals and waits do not reach: none (0), the trap handler's (-2, -4), and
+/// that of a cluster (-3), since every workgroup runs on its own.
+bool namesWorkgroupBarrier(const Lifter& lifter) {
+  const isa::Operand& operand = lifter.operand(0);
+  const auto id = static_cast<int16_t>(operand.value);
+  const bool isNumber = operand.kind == isa::Operand::Kind::InlineInteger || //
+                        operand.kind == isa::Operand::Kind::Immediate;
+  if (!isNumber || id > 0 || id < -4)
+    throw unsupported("named barriers are not implemented");
+  return id == -1;
+}
+
+U64 realTime(Lifter& lifter) { return ir::make<U64>(&lifter.builder(), ir::Op::Clock, {}); }
+
+enum Message : uint8_t {
+  Interrupt = 1,
+  DeallocateVgprs = 3,
+  GetDoorbell = 0x80,
+  GetRealTime = 0x83,
+  GetShaderEngine = 0x87,
+};
+
+void sendMessage(Lifter& lifter) {
+  const auto message = static_cast<uint64_t>(lifter.operand(0).value);
+  if (message == Interrupt)
+    lifter.builder().add(ir::Op::Message, ir::Type::None, {lifter.m0().value}, message);
+  else if (message != DeallocateVgprs || lifter.target().generation < Generation::Gfx11)
+    throw unsupported("message {} is not implemented", message);
+}
+
+U64 answerMessage(Lifter& lifter) {
+  switch (const int64_t message = lifter.operand(1).value) {
+  case GetRealTime:
+    return realTime(lifter);
+  case GetDoorbell:
+  case GetShaderEngine:
+    return lifter.constant<U64>(0);
+  default:
+    throw unsupported("message {} is not implemented", message);
+  }
+}
+
+} // namespace
+
+void addSynchronisation(Table& table) {
+  table.add("s_waitcnt", waitForSeveral);
+  table.add("s_waitcnt_vmcnt", waitFor(vectorReads));
+  table.add("s_waitcnt_lgkmcnt", waitFor(ldsAndScalar));
+  table.add("s_waitcnt_vscnt s_wait_storecnt", waitFor(bitOf(Counter::Store)));
+  table.add("s_wait_loadcnt", waitFor(bitOf(Counter::Load)));
+  table.add("s_wait_samplecnt", waitFor(bitOf(Counter::Sample)));
+  table.add("s_wait_dscnt", waitFor(bitOf(Counter::Lds)));
+  table.add("s_wait_kmcnt", waitFor(bitOf(Counter::Scalar), 5));
+  table.add("s_wait_asynccnt", waitFor(bitOf(Counter::Async)));
+  table.add("s_wait_tensorcnt", waitFor(bitOf(Counter::Tensor)));
+  table.add("s_wait_loadcnt_dscnt", waitForLdsAnd(Counter::Load));
+  table.add("s_wait_storecnt_dscnt", waitForLdsAnd(Counter::Store));
+  table.add("s_wait_idle", [](Lifter& lifter) { wait(lifter, ~0U, 0); });
+
+  table.add("s_barrier", [](Lifter& lifter) {
+    arrive(lifter);
+    lifter.finishWith(ir::Op::Await);
+  });
+  table.add("s_barrier_signal", [](Lifter& lifter) {
+    if (namesWorkgroupBarrier(lifter))
+      arrive(lifter);
+  });
+  table.add("s_barrier_signal_isfirst", [](Lifter& lifter) {
+    lifter.setScc(namesWorkgroupBarrier(lifter) ? arrive(lifter) : lifter.constant<Bool>(false));
+  });
+  table.add("s_barrier_wait", [](Lifter& lifter) {
+    if (namesWorkgroupBarrier(lifter))
+      lifter.finishWith(ir::Op::Await);
+  });
+  table.add("s_sleep s_sleep_var s_monitor_sleep", [](Lifter& lifter) { lifter.finishWith(ir::Op::Yield); });
+
+  table.add("s_sendmsg", sendMessage);
+  table.add("s_sendmsg_rtn_b32", [](Lifter& lifter) { lifter.write(lifter.operand(0), low(answerMessage(lifter))); });
+  table.add("s_sendmsg_rtn_b64", [](Lifter& lifter) { lifter.write(lifter.operand(0), answerMessage(lifter)); });
+  table.add("s_memrealtime", [](Lifter& lifter) { lifter.write(lifter.operand(0), realTime(lifter)); });
+
+  // Scheduling, tracing, and waits for things that take no time here.
+  table.add("s_nop s_delay_alu s_clause s_setprio s_setprio_inc_wg s_wakeup s_version s_incperflevel s_decperflevel "
+            "s_ttracedata s_ttracedata_imm s_inst_prefetch s_set_inst_prefetch_distance s_icache_inv "
+            "s_waitcnt_depctr s_wait_alu s_waitcnt_expcnt s_wait_expcnt s_wait_bvhcnt s_wait_xcnt s_wait_event",
+            [](Lifter& /*lifter*/) {});
+}
+
+} // namespace drywave::lift::scalar
