@@ -1,0 +1,2 @@
+drywave_tests(cli USES harness)
+add_dependencies(cli_tests product)
