@@ -85,7 +85,9 @@ private:
         return found->second;
     }
     auto [entry, isNew] = known_[block].atStart.try_emplace(key, none);
-    if (isNew) {
+    if (isNew && block == 0 && region_.startsZeroed) {
+      entry->second = region_.append({.op = Op::Constant, .type = type});
+    } else if (isNew) {
       entry->second = region_.append({.op = block == 0 ? Op::GetRegister : Op::Phi,
                                       .type = type,
                                       .block = block,
@@ -117,8 +119,10 @@ private:
   }
 
   bool isUnchanged(const Node& store) const {
-    const Node& value = region_[region_.original(store[0])];
-    return value.op == Op::GetRegister && value.immediate == store.immediate;
+    const Value value = region_.original(store[0]);
+    if (region_.startsZeroed)
+      return region_.isConstant(value, 0);
+    return region_[value].op == Op::GetRegister && region_[value].immediate == store.immediate;
   }
 
   Region& region_;

@@ -8,8 +8,11 @@ namespace {
 class Rebuilder {
 public:
   explicit Rebuilder(const Region& old)
-      : old_(old),
-        new_{.waveSize = old.waveSize, .errors = old.errors, .functions = old.functions, .matrices = old.matrices},
+      : old_(old), new_{.waveSize = old.waveSize,
+                        .startsZeroed = old.startsZeroed,
+                        .errors = old.errors,
+                        .functions = old.functions,
+                        .matrices = old.matrices},
         builder_(new_), blocks_(old.blocks.size()), values_(old.size(), none) {}
 
   Region run() && {

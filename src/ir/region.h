@@ -61,6 +61,7 @@ struct LaneFunction {
 
 struct Region {
   unsigned waveSize = 64;
+  bool startsZeroed = false; ///< Every register is zero on entry.
   std::deque<Node> nodes;    ///< References to them survive additions.
   std::vector<Block> blocks; ///< After any pass, in reverse post-order.
 

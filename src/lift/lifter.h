@@ -125,6 +125,7 @@ private:
   };
 
   void liftHalf(const isa::Instruction& instruction);
+  const isa::Modifier* findModifier(std::string_view name);
   void commit(const Write& write);
   ir::Register place(const isa::Operand& operand, unsigned dword) const;
   ir::Register indexedPlace(const isa::Operand& operand, unsigned dword) const;

@@ -1,0 +1,4 @@
+drywave_library(lift USES isa object ir)
+
+file(GLOB families CONFIGURE_DEPENDS */*.cpp)
+target_sources(drywave_lift PRIVATE ${families})
