@@ -32,13 +32,12 @@ public:
   /// Makes the launches that are running now throw a fault of cause Interrupt, and waits until they have.
   void cancelLaunches();
 
-  struct Internals;
-  Internals& internals() { return *internals_; }
-
 private:
+  class Launches;
+
   Options options_;
   Memory memory_;
-  std::unique_ptr<Internals> internals_;
+  std::unique_ptr<Launches> launches_;
 };
 
 /// Makes every running launch of this process throw a fault of cause Interrupt. Returns false, and does nothing, when

@@ -38,6 +38,9 @@ struct Fault {
   std::optional<Dim3> thread; ///< When one lane is to blame.
   std::optional<BadAccess> access;
 
+  /// The innermost of `source` that is not in a library's header. Null without line tables.
+  const object::SourceLine* userLine() const;
+
   /// The report for people, in several lines with no newline at the end.
   std::string text() const;
   /// The same facts as a JSON object.

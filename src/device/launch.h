@@ -31,6 +31,7 @@ struct Launch {
   Dim3 grid, block;
   /// Whether `grid` counts work-items and not workgroups. The last workgroup of each dimension may then be partial.
   bool gridInWorkItems = false;
+  unsigned dimensions = 3; ///< As OpenCL's get_work_dim reports them.
   /// The explicit arguments, each at its offset in the metadata. What is missing at the end is zero.
   Bytes arguments;
   uint32_t dynamicLdsBytes = 0;
@@ -38,7 +39,12 @@ struct Launch {
   bool cooperative = false;                  ///< All workgroups must be able to wait for one another.
   std::shared_ptr<RuntimeServices> services; ///< Without any, their hidden arguments are null.
 
+  void setArgument(uint64_t offset, ByteView value);
+
   Dim3 workgroups() const;
+  Dim3 workItems() const;
+  /// For one lane.
+  uint64_t scratchBytes() const;
 };
 
 /// A launch that hardware or its runtime would refuse.
@@ -71,6 +77,7 @@ struct Statistics {
   double seconds = 0;
 
   Statistics& operator+=(const Statistics& other);
+  std::string json() const;
 };
 
 } // namespace drywave::device

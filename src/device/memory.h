@@ -20,6 +20,8 @@ enum class MemoryKind : uint8_t {
   Runtime,    ///< Kernel arguments, dispatch packets and the like.
 };
 
+std::string_view nameOf(MemoryKind kind);
+
 struct Allocation {
   uint64_t address = 0, size = 0;
   MemoryKind kind = MemoryKind::Device;
@@ -51,6 +53,9 @@ public:
   /// False unless `allocate` returned this pointer and it is not yet freed.
   bool free(const void* pointer);
 
+  /// Lets kernels write to a part of a read-only allocation.
+  void allowWrites(const void* pointer, uint64_t size);
+
   /// Lets kernels reach memory that the caller owns. False when the range is empty or overlaps a known one.
   bool registerRange(const void* pointer, uint64_t size, AllocationTraits traits = {.kind = MemoryKind::Registered});
   /// False unless a registered range starts here. The memory must stay mapped until running kernels have ended.
@@ -61,6 +66,8 @@ public:
   /// The one closest to `address`, counting those that were freed lately.
   std::optional<Allocation> nearest(uint64_t address) const;
   std::vector<Allocation> allocations() const;
+  /// Whether `address` lies in the address space from which allocations are made.
+  bool reserves(uint64_t address) const;
 
   uint64_t capacity() const { return capacity_; }
   /// The bytes of Device and Managed allocations.

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "object/code_object.h"
+#include "support/fork.h"
 
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <unordered_map>
 
@@ -26,6 +26,7 @@ public:
   Module(Device& device, object::CodeObject code);
   ~Module();
 
+  const Device& device() const { return device_; }
   const object::CodeObject& code() const { return code_; }
   std::optional<Global> findGlobal(std::string_view name);
 
@@ -38,7 +39,7 @@ public:
 private:
   Device& device_;
   object::CodeObject code_;
-  std::mutex mutex_;
+  ForkSafeMutex mutex_;
   uint8_t* image_ = nullptr;
   std::unordered_map<const object::Kernel*, std::unique_ptr<KernelCode>> kernels_;
 };

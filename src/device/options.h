@@ -29,4 +29,7 @@ struct Options {
   static Options fromEnvironment();
 };
 
+/// What DRYWAVE_MEMORY asks for, or zero.
+uint64_t memoryBytesFromEnvironment();
+
 } // namespace drywave::device

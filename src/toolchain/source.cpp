@@ -48,6 +48,13 @@ Source Source::classify(const std::string& path) {
   throw invalidInput("cannot tell the language of {}: its name must end in one of {}", path, join(extensions, " "));
 }
 
+bool isDeviceSource(const std::string& path) {
+  for (const FileType& type : fileTypes)
+    if (path.ends_with(type.extension))
+      return !Source{path, type.language}.isHostOnly();
+  return path.ends_with(".ptx");
+}
+
 std::string Source::stem() const {
   const std::string name = split(path, '/').back();
   return name.substr(0, name.rfind('.'));

@@ -28,4 +28,7 @@ struct Source {
   std::string stem() const;
 };
 
+/// Whether the name is that of a source file with device code.
+bool isDeviceSource(const std::string& path);
+
 } // namespace drywave::toolchain

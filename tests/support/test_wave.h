@@ -19,6 +19,8 @@
 
 namespace drywave::test {
 
+class Snippet;
+
 enum class Engines : uint8_t {
   Default, ///< The interpreter, or Both when DRYWAVE_TEST_JIT=1.
   Interpreter,
@@ -78,7 +80,7 @@ public:
   static uint64_t codeAddress();
 
   std::array<uint32_t, 106> s{};
-  std::array<uint32_t, 16> ttmp{};
+  std::array<uint32_t, 16> ttmp{}; ///< The last two are the rig's own.
   uint64_t exec = 0, vcc = 0, flatScratch = 0;
   bool scc = false;
   uint32_t m0 = 0;
@@ -95,8 +97,16 @@ public:
 
 private:
   class Run;
+  class Snapshot;
+  struct alignas(64) Line {
+    std::array<uint32_t, 16> lanes;
+  };
+
+  void run(Snippet& snippet, Engines engines);
+  std::optional<Error> runBoth(Snippet& snippet);
+
   device::Memory memory_;
-  std::vector<uint32_t> vectors_;
+  std::vector<Line> vectors_;
   uint32_t* scratch_ = nullptr;
   uint32_t scratchBytes_ = 0;
 };

@@ -1,0 +1,110 @@
+#include "device/diagnosis.h"
+
+#include "device/host_machine.h"
+#include "isa/decoder.h"
+
+#include <algorithm>
+
+namespace drywave::device {
+namespace {
+
+constexpr uint64_t nullPage = 64 << 10;
+
+std::string instructionAt(const object::CodeObject& code, const lift::Machine& machine, uint64_t address) {
+  try {
+    return isa::Decoder(*machine.target, machine.descriptor.waveSize).decode(code.codeAt(address), address).text;
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+/// An instruction that the compiler merged from several lines has none, and then the one before it is the best guide.
+std::vector<object::SourceLine> sourceAt(const object::CodeObject& code, uint64_t address) {
+  constexpr uint64_t lookBack = 128;
+  const std::vector<object::SourceLine> exact = code.sourceLines(address);
+  for (uint64_t back = 0; !exact.empty() && back <= std::min(lookBack, address); back += 4)
+    if (auto lines = code.sourceLines(address - back); !lines.empty() && lines.front().line != 0)
+      return lines;
+  return exact;
+}
+
+bool isScratch(const engine::Stop& stop) {
+  return stop.space == ir::Space::Scratch || stop.address >> 32 == ir::scratchAperture >> 32;
+}
+
+std::string hintFor(uint64_t address, const Memory& memory) {
+  if (address < nullPage)
+    return "this looks like a null pointer";
+  if (!memory.reserves(address) && isMappedOnHost(address))
+    return "this is host memory, as from malloc, new or the stack; a kernel reaches only memory that was allocated "
+           "or registered for the device";
+  return {};
+}
+
+/// What is wrong with the address.
+std::string_view complaintAbout(const BadAccess& access) {
+  if (access.misaligned)
+    return "is misaligned for an atomic";
+  if (!access.nearest || access.address - access.nearest->address >= access.nearest->size)
+    return "is outside device memory";
+  if (access.nearest->freed)
+    return "is in freed memory";
+  return access.write && !access.nearest->writable ? "is in read-only memory" : "runs past the end of its allocation";
+}
+
+void describeAccess(Fault& fault, const engine::Stop& stop, const Dispatch& dispatch, const Memory& memory) {
+  BadAccess& access =
+      fault.access.emplace(BadAccess{stop.space, stop.write, stop.misaligned, stop.address, stop.bytes});
+  const std::string what =
+      fmt::format("{} of {} byte{}", stop.write ? "write" : "read", stop.bytes, stop.bytes == 1 ? "" : "s");
+  if (isScratch(stop) && !stop.misaligned) {
+    fault.summary = fmt::format("{} at offset {} is outside the thread's {} bytes of scratch memory", what,
+                                static_cast<int32_t>(stop.address), dispatch.input(ir::Input::ScratchBytes));
+    access.hint = dispatch.launch.kernel->descriptor.dynamicStack
+                      ? "the stack has overflowed, or an index into a local array is out of range"
+                      : "an index into a local array is probably out of range";
+    return;
+  }
+  if (stop.space != ir::Space::Lds) {
+    access.nearest = memory.nearest(stop.address);
+    if (!memory.find(reinterpret_cast<const void*>(stop.address)))
+      access.hint = hintFor(stop.address, memory);
+  }
+  fault.summary = fmt::format("{} at {:#x} {}", what, stop.address, complaintAbout(access));
+}
+
+} // namespace
+
+Fault diagnose(const Halt& halt, const Dispatch& dispatch, const Memory& memory, const Options& options) {
+  const object::CodeObject& code = dispatch.launch.module->code();
+  Fault fault{.cause = halt.cause,
+              .kernel = dispatch.launch.kernel->name,
+              .address = halt.address,
+              .instruction = instructionAt(code, dispatch.code.machine(), halt.address),
+              .source = sourceAt(code, halt.address),
+              .block = dispatch.idOf(halt.workgroup),
+              .wave = halt.wave};
+  switch (halt.cause) {
+  case Fault::Cause::Access:
+    fault.thread =
+        Dispatch::positionIn(dispatch.shapeAt(fault.block).block, halt.wave * dispatch.waveSize() + halt.stop.lane);
+    describeAccess(fault, halt.stop, dispatch, memory);
+    break;
+  case Fault::Cause::Jump:
+    fault.summary = fmt::format("jump to {:#x}, where this module has no code", halt.target);
+    break;
+  case Fault::Cause::Instruction:
+    fault.kind = halt.stop.error->kind();
+    fault.summary = halt.stop.error->what();
+    break;
+  case Fault::Cause::Timeout:
+    fault.summary = fmt::format("timed out after {} s", options.timeoutSeconds);
+    break;
+  case Fault::Cause::Interrupt:
+    fault.summary = "interrupted";
+    break;
+  }
+  return fault;
+}
+
+} // namespace drywave::device

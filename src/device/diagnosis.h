@@ -1,0 +1,21 @@
+#pragma once
+
+#include "device/dispatch.h"
+#include "device/fault.h"
+
+namespace drywave::device {
+
+/// The bare facts of a wave that cannot or may not go on.
+struct Halt {
+  Fault::Cause cause = Fault::Cause::Access;
+  uint64_t workgroup = 0;
+  unsigned wave = 0;
+  uint64_t address = 0; ///< In the image.
+  uint64_t target = 0;  ///< Of a jump.
+  engine::Stop stop;
+};
+
+/// Puts them in the user's terms.
+Fault diagnose(const Halt& halt, const Dispatch& dispatch, const Memory& memory, const Options& options);
+
+} // namespace drywave::device

@@ -1,0 +1,64 @@
+#include "device/dispatch.h"
+
+#include "support/bits.h"
+
+#include <algorithm>
+
+namespace drywave::device {
+namespace {
+
+/// Hardware hands out LDS in pieces at least this large, and a kernel can reach all of its last one.
+constexpr uint64_t ldsGranule = 512;
+
+/// Zero when there is no such workgroup.
+uint32_t extent(uint32_t workItems, uint32_t block, bool partial) {
+  if (partial)
+    return workItems % block;
+  return workItems >= block ? block : 0;
+}
+
+} // namespace
+
+Dispatch::Dispatch(const Launch& launch, DeviceBuffer& kernarg, uint64_t id, Statistics& statistics)
+    : launch(launch), code(launch.module->codeOf(*launch.kernel)), grid(launch.workgroups()) {
+  const Dim3 items = launch.workItems(), block = launch.block;
+  wholeBlocks = {items.x / block.x, items.y / block.y, items.z / block.z};
+  for (unsigned axes = 0; axes < (launch.gridInWorkItems ? shapes.size() : 1); ++axes) {
+    const Dim3 shape{extent(items.x, block.x, (axes & 1) != 0), extent(items.y, block.y, (axes & 2) != 0),
+                     extent(items.z, block.z, (axes & 4) != 0)};
+    if (shape.volume() == 0)
+      continue;
+    shapes[axes] = {shape, static_cast<unsigned>(divideUp(shape.volume(), waveSize())), &code.entry(shape, statistics)};
+    if (shapes[axes].entry->plan().usesRegisters)
+      registerBytes = vectorFileOffset + sizeof(uint32_t) * code.machine().vectorRegisters() * waveSize();
+  }
+
+  using enum ir::Input;
+  const auto set = [&](ir::Input which, uint64_t value) { inputs[static_cast<unsigned>(which)] = value; };
+  const uint64_t image = launch.module->imageAddress();
+  const KernargAddresses addresses = code.kernarg().write(launch, image, kernarg);
+  set(ImageAddress, image);
+  set(KernargAddress, addresses.arguments);
+  set(PacketAddress, addresses.packet);
+  set(QueueAddress, addresses.queue);
+  set(DispatchId, id);
+  set(ScratchBytes, launch.scratchBytes());
+  set(LdsBytes, roundUp(launch.kernel->descriptor.ldsBytes + launch.dynamicLdsBytes, ldsGranule));
+}
+
+uint64_t Dispatch::bytesPerWorkgroup() const {
+  constexpr uint64_t bookkeeping = 512;
+  const Shape& first = shapeAt({0, 0, 0});
+  // A stack of unknown size is mostly untouched.
+  const uint64_t scratch = uint64_t{launch.kernel->descriptor.scratchBytes} * waveSize();
+  return input(ir::Input::LdsBytes) +
+         first.waves * (first.entry->plan().frameBytes + registerBytes + scratch + bookkeeping);
+}
+
+Dim3 Dispatch::positionIn(Dim3 size, uint64_t index) {
+  const uint64_t row = index / size.x;
+  return {static_cast<uint32_t>(index % size.x), static_cast<uint32_t>(row % size.y),
+          static_cast<uint32_t>(row / size.y)};
+}
+
+} // namespace drywave::device

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "device/kernarg.h"
+#include "device/options.h"
+#include "engine/jit/tiered_region.h"
+
+#include <map>
+
+namespace drywave::device {
+
+using engine::jit::TieredRegion;
+
+/// What outlasts a launch of a kernel: the regions that have been lifted for it. Any thread may call any member.
+class KernelCode {
+public:
+  KernelCode(const object::CodeObject& code, const object::Kernel& kernel, const Options& options);
+
+  /// No two kernels share it, even if one takes the other's place in memory.
+  uint64_t serial() const { return serial_; }
+  const lift::Machine& machine() const { return machine_; }
+  const KernargLayout& kernarg() const { return kernarg_; }
+
+  /// Where workgroups of this shape start.
+  TieredRegion& entry(Dim3 block, Statistics& statistics);
+  /// Where a wave goes on that left a region for `address` in the image. Null when there is no code there.
+  TieredRegion* continuation(uint64_t address, uint64_t state, Statistics& statistics);
+
+  /// How long one thread took for a wave in the last launch.
+  std::atomic<double> secondsPerWave = 1e-6;
+
+private:
+  const object::CodeObject& code_;
+  lift::Machine machine_;
+  KernargLayout kernarg_;
+  uint64_t serial_;
+
+  ForkSafeMutex mutex_;
+  std::map<Dim3, TieredRegion> entries_;
+  std::map<std::pair<uint64_t, uint64_t>, TieredRegion> continuations_;
+};
+
+void count(engine::jit::Origin origin, Statistics& statistics);
+
+} // namespace drywave::device

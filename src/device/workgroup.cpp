@@ -1,0 +1,128 @@
+// Waves take turns in the order of their numbers. One that ends in its first run leaves its slot to the next, so a
+// kernel without barriers runs all its waves in one frame, which stays in the processor's cache.
+#include "device/workgroup.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace drywave::device {
+namespace {
+
+using enum ir::Input;
+
+/// The operations after which a workgroup lets others run.
+constexpr uint64_t turn = 4 * WaveRunner::slice;
+
+bool isFault(Status status) { return status == Status::Stopped || status == Status::Exited; }
+
+} // namespace
+
+void Workgroup::assign(const Dispatch& dispatch) {
+  dispatch_ = &dispatch;
+  live_ = prepared_ = 0;
+}
+
+inline WaveSlot& Workgroup::freeSlot() {
+  if (live_ == prepared_) [[unlikely]]
+    prepareSlot();
+  return *slots_[live_];
+}
+
+void Workgroup::prepareSlot() {
+  if (prepared_ == slots_.size())
+    slots_.push_back(std::make_unique<WaveSlot>(memory_));
+  WaveSlot& slot = *slots_[prepared_];
+  engine::Wave& wave = slot.wave;
+  wave.inputs = dispatch_->inputs;
+  wave.input(ScratchAddress) = reinterpret_cast<uint64_t>(slot.scratch.reserve(dispatch_->waveScratchBytes()));
+  wave.lds = lds_.reserve(wave.input(LdsBytes));
+  wave.workgroup = &shared_;
+  uint8_t* registers = slot.registers.reserve(std::max(dispatch_->registerBytes, vectorFileOffset));
+  wave.scalars = reinterpret_cast<uint64_t*>(registers);
+  wave.vectors = reinterpret_cast<uint32_t*>(registers + vectorFileOffset);
+  ++prepared_;
+}
+
+Workgroup::Outcome Workgroup::start(WaveRunner& runner, uint64_t index, Dim3 id) {
+  const Dispatch::Shape& shape = dispatch_->shapeAt(id);
+  const size_t registerBytes = dispatch_->registerBytes;
+  index_ = index;
+  shared_ = {};
+  live_ = 0;
+  ++runner.statistics.workgroups;
+  runner.statistics.waves += shape.waves;
+
+  for (unsigned number = 0; number < shape.waves; ++number) {
+    WaveSlot& slot = freeSlot();
+    engine::Wave& wave = slot.wave;
+    wave.input(WorkgroupX) = id.x;
+    wave.input(WorkgroupY) = id.y;
+    wave.input(WorkgroupZ) = id.z;
+    wave.input(WaveIndex) = number;
+    wave.arrivals = 0;
+    if (registerBytes != 0) [[unlikely]]
+      std::memset(wave.scalars, 0, registerBytes);
+    slot.enter(*shape.entry);
+
+    const Status status = runner.run(slot);
+    if (status == Status::Ended) [[likely]]
+      continue;
+    if (isFault(status)) {
+      culprit_ = &slot;
+      return Outcome::Faulted;
+    }
+    ++live_;
+  }
+  return live_ == 0 ? Outcome::Finished : resume(runner);
+}
+
+Workgroup::Outcome Workgroup::resume(WaveRunner& runner) {
+  const uint64_t endOfTurn = runner.spent() + turn;
+  for (;;) {
+    uint32_t arrivedByAll = UINT32_MAX;
+    for (unsigned place = 0; place < live_; ++place)
+      arrivedByAll = std::min(arrivedByAll, slots_[place]->wave.arrivals);
+
+    bool slept = false;
+    unsigned kept = 0;
+    for (unsigned place = 0; place < live_; ++place) {
+      WaveSlot& slot = *slots_[place];
+      if ((slot.status != Status::Waiting || slot.wave.arrivals <= arrivedByAll) && isFault(runner.run(slot))) {
+        culprit_ = &slot;
+        return Outcome::Faulted;
+      }
+      slept |= slot.status == Status::Slept;
+      if (slot.status != Status::Ended)
+        slots_[kept++].swap(slots_[place]);
+    }
+
+    live_ = kept;
+    if (live_ == 0)
+      return Outcome::Finished;
+    if (slept)
+      return Outcome::Polling;
+    if (runner.spent() >= endOfTurn)
+      return Outcome::Paused;
+  }
+}
+
+Halt Workgroup::fault() const {
+  using enum Fault::Cause;
+  if (culprit_->status == Status::Exited)
+    return haltOf(*culprit_, Jump);
+  return haltOf(*culprit_, culprit_->wave.stop.error != nullptr ? Instruction : Access);
+}
+
+Halt Workgroup::position(Fault::Cause cause) const {
+  const auto live = std::span(slots_).first(live_);
+  const auto busy = std::ranges::find_if(live, [](const auto& slot) { return slot->status != Status::Waiting; });
+  return haltOf(busy != live.end() ? **busy : *live.front(), cause);
+}
+
+Halt Workgroup::haltOf(const WaveSlot& slot, Fault::Cause cause) const {
+  const engine::Wave& wave = slot.wave;
+  const auto number = static_cast<unsigned>(wave.inputs[static_cast<unsigned>(WaveIndex)]);
+  return {cause, index_, number, wave.address, wave.target, wave.stop};
+}
+
+} // namespace drywave::device

@@ -1,0 +1,137 @@
+#include "engine/jit/generator.h"
+
+#include "engine/jit/channel.h"
+#include "engine/jit/linker.h"
+#include "engine/jit/orphan.h"
+#include "support/background.h"
+#include "support/byte_reader.h"
+#include "support/descriptor.h"
+#include "support/file.h"
+#include "support/fork.h"
+#include "support/hash.h"
+#include "support/installation.h"
+
+#include <elf.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <deque>
+
+namespace drywave::engine::jit {
+namespace {
+
+/// A hash of the program's notes, among which is the linker's build id.
+std::string buildOf(const std::string& program) {
+  const MappedFile file(program);
+  const ByteReader reader(file.bytes(), program);
+  const auto header = reader.readAt<Elf64_Ehdr>(0);
+  Hasher notes;
+  for (unsigned index = 0; index < header.e_phnum; ++index)
+    if (const auto part = reader.readAt<Elf64_Phdr>(header.e_phoff + index * sizeof(Elf64_Phdr));
+        part.p_type == PT_NOTE)
+      notes.add(reader.slice(part.p_offset, part.p_filesz));
+  return notes.digest();
+}
+
+/// One life of the generator's process.
+class Connection {
+public:
+  explicit Connection(const std::string& program) : log_(memfd_create("drywave-jit", MFD_CLOEXEC)) {
+    std::array<int, 2> ends{};
+    if (!log_ || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+      throw invalidInput("cannot start the code generator: {}", std::generic_category().message(errno));
+    socket_ = Descriptor(ends[0]);
+    const Descriptor theirs(ends[1]);
+    startOrphan({program, std::to_string(getpid())}, {theirs.get(), log_.get(), log_.get()});
+  }
+
+  std::optional<std::vector<Bytes>> ask(const Request& request, const codegen::Cpu& cpu) {
+    if (!sendFields(socket_.get(), {asBytes(request.key), asBytes(cpu.name), asBytes(cpu.features), request.region}))
+      return std::nullopt;
+    return receiveFields(socket_.get(), 2);
+  }
+
+  /// The start of what it has printed.
+  std::string lastWords() const {
+    std::string text(2000, '\0');
+    text.resize(std::max<ssize_t>(pread(log_.get(), text.data(), text.size(), 0), 0));
+    return text.substr(0, text.find_last_not_of('\n') + 1);
+  }
+
+private:
+  Descriptor log_, socket_;
+};
+
+class Generator {
+public:
+  std::string keyOf(ByteView region) const {
+    return Hasher().add(build_).add(cpu_.name).add(cpu_.features).add(region).digest();
+  }
+
+  std::shared_future<Bytes> submit(const Request& request) {
+    const std::lock_guard lock(mutex_);
+    for (const Job& job : jobs_)
+      if (job.request.key == request.key)
+        return job.object;
+    if (jobs_.empty())
+      runInBackground([this] { serveJobs(); });
+    return jobs_.emplace_back(request).object;
+  }
+
+private:
+  struct Job {
+    explicit Job(Request request) : request(std::move(request)) {}
+
+    Request request;
+    std::promise<Bytes> promise;
+    std::shared_future<Bytes> object = promise.get_future();
+  };
+
+  void serveJobs() {
+    for (std::unique_lock lock(mutex_); !jobs_.empty(); jobs_.pop_front()) {
+      Job& job = jobs_.front();
+      lock.unlock();
+      try {
+        job.promise.set_value(fetch(job.request));
+      } catch (...) {
+        job.promise.set_exception(std::current_exception());
+      }
+      lock.lock();
+    }
+  }
+
+  Bytes fetch(const Request& request) {
+    // A process that has been idle may have been killed meanwhile, so only a new one's death is the region's fault.
+    std::optional<std::vector<Bytes>> reply = connection_ ? connection_->ask(request, cpu_) : std::nullopt;
+    if (!reply)
+      reply = connection_.emplace(program_).ask(request, cpu_);
+    if (!reply) {
+      const std::string words = connection_->lastWords();
+      connection_.reset();
+      throw unsupported("the code generator died{}{}", words.empty() ? "" : ": ", words);
+    }
+    if (!reply->front().empty())
+      throw unsupported("the code generator failed: {}", asText(reply->front()));
+    return std::move(reply->back());
+  }
+
+  const std::string program_ = installation::libraryFile("drywave-jit");
+  const std::string build_ = buildOf(program_);
+  const codegen::Cpu cpu_ = targetCpu();
+
+  std::mutex mutex_;
+  std::deque<Job> jobs_; ///< The first is being served.
+  std::optional<Connection> connection_;
+};
+
+} // namespace
+
+Request makeRequest(Bytes serialisedRegion) {
+  std::string key = perProcess<Generator>().keyOf(serialisedRegion);
+  return {std::move(serialisedRegion), std::move(key)};
+}
+
+std::shared_future<Bytes> generate(const Request& request) { return perProcess<Generator>().submit(request); }
+
+} // namespace drywave::engine::jit
