@@ -21,6 +21,11 @@ public:
   Lifter& lifter() const { return *lifter_; }
   /// For overriding MODE until the instruction ends.
   ir::ModeScope& mode() { return mode_; }
+  /// For F32 arithmetic that stands in for a 16-bit format.
+  void useNearestWithDenormals() {
+    mode_.round(ir::Rounding::NearestEven);
+    mode_.flushDenormals(ir::Format::F32, false);
+  }
   /// Whether the clamp bit is set. Floats and 16-bit integers obey it when written; wider integers have to ask.
   bool clamps() { return lifter_->flag("clamp"); }
 

@@ -20,9 +20,24 @@ inline constexpr uint64_t infinityBits = signBit<F> - 2 * quietBit<F>;
 /// Two to the power of `exponent`, which must give a normal double.
 constexpr double powerOfTwo(int exponent) { return std::bit_cast<double>(uint64_t(exponent + 1023) << 52); }
 
+template <typename F>
+inline constexpr double leastNormal = powerOfTwo(1 - F::bias);
+
 template <typename T>
 T clamp(T x, auto least, auto most) {
   return min(max(x, least), most);
+}
+
+/// The nearest 32-bit value.
+inline U32 saturate(U64 x) { return low(min(x, UINT32_MAX)); }
+inline I32 saturate(I64 x) { return as<I32>(low(as<U64>(clamp(x, INT32_MIN, INT32_MAX)))); }
+
+template <typename T>
+T addSaturating(T a, T b) {
+  if constexpr (T::isSigned)
+    return saturate(widen(a) + widen(b));
+  else
+    return min(a, ~b) + b;
 }
 
 /// The low halves of two values, side by side.

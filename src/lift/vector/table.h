@@ -23,6 +23,9 @@ F16 withOverflowMode(Lifter& lifter, const auto& compute) {
   return select(isFinite(result), result, compute());
 }
 
+/// `pattern` with every `*` replaced, for instructions that come in several types: "v_min_*" and "f32".
+std::string spell(std::string_view pattern, std::string_view replacement);
+
 class VectorTable {
 public:
   explicit VectorTable(Table& table) : table_(&table) {}
@@ -34,6 +37,11 @@ public:
   /// An instruction that applies `function` to both elements of pairs.
   void packed(std::string_view mnemonics, auto function, Fidelity fidelity = Fidelity::Exact) {
     addPacked(mnemonics, +function, fidelity);
+  }
+  /// An instruction and its packed form.
+  void both(std::string_view mnemonics, std::string_view packedMnemonics, auto function) {
+    vector(mnemonics, function);
+    packed(packedMnemonics, function);
   }
   /// An instruction that reads and writes for itself.
   void add(std::string_view mnemonics, const Semantics& semantics, Fidelity fidelity = Fidelity::Exact) {
