@@ -6,11 +6,13 @@
 #include "lift/memory/memory.h"
 #include "lift/scalar/scalar.h"
 #include "lift/table.h"
+#include "lift/vector/vector.h"
 
 namespace drywave::lift {
 
 inline void addFamilies(Table& table) {
   scalar::addAll(table);
+  addVectorAlu(table);
   memory::addAll(table);
   lanes::addAll(table);
   addMatrixFamily(table);

@@ -15,6 +15,8 @@ void Table::add(std::string_view mnemonics, const Semantics& semantics, Fidelity
 
 const Entry* Table::find(std::string_view mnemonic) const {
   auto found = entries_.find(mnemonic);
+  if (constexpr std::string_view dual = "v_dual_"; found == entries_.end() && mnemonic.starts_with(dual))
+    found = entries_.find(std::string("v_").append(mnemonic.substr(dual.size())));
   return found == entries_.end() ? nullptr : &found->second;
 }
 

@@ -25,7 +25,7 @@ public:
   /// `mnemonics` are separated by spaces, since generations spell one instruction in several ways.
   void add(std::string_view mnemonics, const Semantics& semantics, Fidelity fidelity = Fidelity::Exact);
 
-  /// Null for an instruction that is not implemented.
+  /// Null for an instruction that is not implemented. Half of a dual issue has the entry of its plain form.
   const Entry* find(std::string_view mnemonic) const;
   std::vector<std::string_view> mnemonics() const;
 

@@ -43,6 +43,25 @@ U32 permuteBytes(U32 highHalf, U32 lowHalf, U32 selectors) {
   return at(0) | at(8) | at(16) | at(24);
 }
 
+/// Looks up the sixteen 4-bit indexes of the third source in a table of `Width`-bit entries, which the first two hold.
+template <unsigned Width>
+void lookUpSixteen(Lifter& lifter) {
+  VectorAlu alu(lifter);
+  U64 upper = Width == 8 ? alu.source<U64>(0) : widen(alu.source<U32>(0));
+  U64 lower = Width == 4 ? pack(alu.source<U32>(1), low(upper)) : alu.source<U64>(1);
+  U64 indexes = alu.source<U64>(2);
+  Dwords result(Width / 2, lifter.constant(0));
+  for (unsigned i = 0; i < 16; ++i) {
+    U32 from = (low(indexes >> i * 4) & 15) * Width;
+    U32 entry = field(low(select(from < 64, (lower >> from) | (upper << 1 << ~from), upper >> from)), 0, Width);
+    unsigned dword = i * Width / 32, offset = i * Width % 32;
+    result[dword] = result[dword] | entry << offset;
+    if (offset + Width > 32)
+      result[dword + 1] = entry >> (32 - offset);
+  }
+  alu.writeDwords(result);
+}
+
 /// A count of bits before the first set one, or -1 when there is none.
 U32 countOrNone(U32 x, U32 count) { return select(x == 0, -1, count); }
 
@@ -105,6 +124,9 @@ void addFields(VectorTable& table) {
   table.vector("v_bfm_b32", [](U32 width, U32 offset) { return ((1 << width) - 1) << offset; });
   table.vector("v_bfrev_b32", [](U32 a) { return reverseBits(a); });
   table.vector("v_perm_b32", permuteBytes);
+  table.add("v_perm_pk16_b4_u4", lookUpSixteen<4>);
+  table.add("v_perm_pk16_b6_u4", lookUpSixteen<6>);
+  table.add("v_perm_pk16_b8_u4", lookUpSixteen<8>);
 
   table.vector("v_bcnt_u32_b32", [](U32 a, U32 b) { return popCount(a) + b; });
   table.vector("v_ffbl_b32 v_ctz_i32_b32", [](U32 a) { return countOrNone(a, trailingZeros(a)); });

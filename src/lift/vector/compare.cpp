@@ -83,7 +83,8 @@ void addFloatComparisons(VectorTable& table, std::string_view type) {
   addComparison<F>(table, spell("nge_*", type), [](F a, F b) { return !(a >= b); });
   addComparison<F>(table, spell("nlg_*", type), [](F a, F b) { return !((a < b) | (a > b)); });
   using Classes = std::conditional_t<F::width == 16, U16, U32>;
-  addComparison<F, Classes>(table, spell("class_*", type), [](F x, Classes classes) { return isInClasses(x, classes); });
+  addComparison<F, Classes>(table, spell("class_*", type),
+                            [](F x, Classes classes) { return isInClasses(x, classes); });
 }
 
 } // namespace

@@ -94,8 +94,10 @@ void addToIntegers(VectorTable& table) {
   table.vector("v_cvt_i32_f64", [](F64 a) { return toI32(a); });
   table.vector("v_cvt_flr_i32_f32 v_cvt_floor_i32_f32", [](F32 a) { return toI32(floor(a)); });
   table.vector("v_cvt_rpi_i32_f32 v_cvt_nearest_i32_f32", [](F32 a) { return toI32(floor(a + 0.5)); });
-  table.vector("v_cvt_pk_u16_f32", [](F32 a, F32 b) { return packHalves(saturateU16(toU32(a)), saturateU16(toU32(b))); });
-  table.vector("v_cvt_pk_i16_f32", [](F32 a, F32 b) { return packHalves(saturateI16(toI32(a)), saturateI16(toI32(b))); });
+  table.vector("v_cvt_pk_u16_f32",
+               [](F32 a, F32 b) { return packHalves(saturateU16(toU32(a)), saturateU16(toU32(b))); });
+  table.vector("v_cvt_pk_i16_f32",
+               [](F32 a, F32 b) { return packHalves(saturateI16(toI32(a)), saturateI16(toI32(b))); });
   table.vector("v_cvt_pk_u8_f32 v_cvt_pkaccum_u8_f32", insertAsByte, Fidelity::Approximate);
 }
 

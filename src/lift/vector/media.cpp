@@ -36,7 +36,8 @@ void quadSumsInDwords(Lifter& lifter) {
   VectorAlu alu(lifter);
   Dwords totals;
   for (unsigned i = 0; i < 4; ++i)
-    totals.push_back(accumulate(alu, windowSum(alu.source<U64>(0), i, alu.source<U32>(1), true), alu.sourceDword(2, i)));
+    totals.push_back(
+        accumulate(alu, windowSum(alu.source<U64>(0), i, alu.source<U32>(1), true), alu.sourceDword(2, i)));
   alu.writeDwords(totals);
 }
 
@@ -56,10 +57,12 @@ F32 mirroredBy(F32 axis, F32 coordinate) { return select(axis < 0, -coordinate, 
 } // namespace
 
 void addMediaOperations(VectorTable& table) {
-  table.vector("v_sad_u8", [](VectorAlu& alu, U32 a, U32 b, U32 c) { return accumulate(alu, sumOfDistances(a, b, 8), c); });
+  table.vector("v_sad_u8",
+               [](VectorAlu& alu, U32 a, U32 b, U32 c) { return accumulate(alu, sumOfDistances(a, b, 8), c); });
   table.vector("v_sad_hi_u8",
                [](VectorAlu& alu, U32 a, U32 b, U32 c) { return accumulate(alu, sumOfDistances(a, b, 8) << 16, c); });
-  table.vector("v_sad_u16", [](VectorAlu& alu, U32 a, U32 b, U32 c) { return accumulate(alu, sumOfDistances(a, b, 16), c); });
+  table.vector("v_sad_u16",
+               [](VectorAlu& alu, U32 a, U32 b, U32 c) { return accumulate(alu, sumOfDistances(a, b, 16), c); });
   table.vector("v_sad_u32", [](VectorAlu& alu, U32 a, U32 b, U32 c) { return accumulate(alu, distance(a, b), c); });
   table.vector("v_msad_u8",
                [](VectorAlu& alu, U32 a, U32 b, U32 c) { return accumulate(alu, sumOfDistances(a, b, 8, true), c); });

@@ -77,15 +77,21 @@ void addPackedOfThree(VectorTable& table, std::string_view type) {
   table.packed(spell("v_pk_max3_*", type), greatest<T>);
 }
 
-/// The sum always saturates.
+/// The sum always saturates, so the clamp bit is free to cut off negative results.
+template <typename T, T (*Choose)(VectorAlu&, T, T)>
+T boundedSum(VectorAlu& alu, T a, T b, T bound) {
+  T sum = isHalfWord<T> ? T(clamp(a + b, T::isSigned ? INT16_MIN : 0, T::isSigned ? INT16_MAX : UINT16_MAX))
+                        : T(addSaturating(a, b));
+  T result = Choose(alu, sum, bound);
+  return alu.clamps() ? T(max(result, 0)) : result;
+}
+
 template <typename T>
 void addBoundedSums(VectorTable& table, std::string_view sign) {
-  table.vector(spell("v_add_min_*32", sign), [](T a, T b, T c) { return min(addSaturating(a, b), c); });
-  table.vector(spell("v_add_max_*32", sign), [](T a, T b, T c) { return max(addSaturating(a, b), c); });
-  using Half = Narrow<T>;
-  static constexpr int lowest = T::isSigned ? INT16_MIN : 0, highest = T::isSigned ? INT16_MAX : UINT16_MAX;
-  table.packed(spell("v_pk_add_min_*16", sign), [](Half a, Half b, Half c) -> Half { return clamp(a + b, lowest, c); });
-  table.packed(spell("v_pk_add_max_*16", sign), [](Half a, Half b, Half c) -> Half { return clamp(a + b, c, highest); });
+  table.vector(spell("v_add_min_*32", sign), boundedSum<T, lesser>);
+  table.vector(spell("v_add_max_*32", sign), boundedSum<T, greater>);
+  table.packed(spell("v_pk_add_min_*16", sign), boundedSum<Narrow<T>, lesser>);
+  table.packed(spell("v_pk_add_max_*16", sign), boundedSum<Narrow<T>, greater>);
 }
 
 template <typename F>

@@ -6,7 +6,11 @@ namespace drywave::lift {
 namespace {
 
 /// The first 1,201 bits of 2/pi.
-constexpr uint64_t twoOverPi[] = {0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561, 0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484, 0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f, 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d, 0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b0000};
+constexpr uint64_t twoOverPi[] = {0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561,
+                                  0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484,
+                                  0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f,
+                                  0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d, 0x7527bac7ebe5f17b,
+                                  0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b0000};
 
 /// 53 bits of 2/pi, in their place value. Those that would only add whole turns to `x` are skipped.
 F64 segmentOfTwoOverPi(F64 x, U32 segment) {
@@ -14,7 +18,7 @@ F64 segmentOfTwoOverPi(F64 x, U32 segment) {
   U32 skipped = (segment & 31) * 53 + as<U32>(max(exponent - 1077, 0));
   U64 first = ir::constant<U64>(*x.builder, 0), second = first;
   for (unsigned i = 0; i < std::size(twoOverPi); ++i) {
-    Bool startsHere = skipped >> 6 == i;
+    Bool startsHere = (skipped >> 6) == i;
     first = select(startsHere, twoOverPi[i], first);
     second = select(startsHere, i + 1 < std::size(twoOverPi) ? twoOverPi[i + 1] : 0, second);
   }
