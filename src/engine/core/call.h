@@ -52,4 +52,10 @@ struct Call {
   std::vector<Place> operands, results;
 };
 
+/// Whether the index of an access is its whole address, as it is until the address is split.
+inline bool hasWholeAddress(const Call& call) {
+  return call.region->isConstant((*call.node)[ir::AccessBase], 0) &&
+         call.region->isConstant((*call.node)[ir::AccessBias], 0) && call.node->as<ir::Access>().shift == 0;
+}
+
 } // namespace drywave::engine

@@ -1,0 +1,82 @@
+#include "engine/core/plan.h"
+
+#include "engine/core/services.h"
+#include "ir/analysis.h"
+
+#include <unordered_map>
+
+namespace drywave::engine {
+
+using ir::none, ir::Op, ir::Value;
+
+namespace {
+
+/// A matrix product reads whole registers, so uniform operands get a varying copy.
+void broadcastMatrixOperands(Plan& plan) {
+  std::unordered_map<Value, Value> copies;
+  for (Value value : liveNodes(plan.region)) {
+    if (plan.region[value].op != Op::Matrix)
+      continue;
+    for (Value& operand : plan.region.nodes[value].operands) {
+      if (plan.varying[operand])
+        continue;
+      auto [copy, isNew] = copies.try_emplace(operand, plan.region.size());
+      if (isNew) {
+        plan.region.append({.op = Op::Copy,
+                            .type = ir::Type::B32,
+                            .block = plan.region[operand].block,
+                            .address = plan.region[value].address,
+                            .operands = {operand}});
+        plan.varying.push_back(true);
+      }
+      operand = copy->second;
+    }
+  }
+}
+
+void collectResults(Plan& plan) {
+  plan.results.resize(plan.region.size());
+  for (Value value : liveNodes(plan.region)) {
+    const ir::Node& node = plan.region[value];
+    plan.usesRegisters |= node.op == Op::GetRegister || node.op == Op::SetRegister || node.op == Op::Exit;
+    if (node.op == Op::Part)
+      plan.results[node[0]][node.immediate] = value;
+    else if (node.op == Op::Load || node.op == Op::Matrix)
+      // A product's first operands are its accumulators, so it has at most that many results.
+      for (unsigned i = node.op == Op::Load ? node.as<ir::Access>().dwords() : node.operands.size(); i > 0; --i)
+        plan.results[value].push_back(none);
+    else if (node.type != ir::Type::None)
+      plan.results[value] = {value};
+  }
+}
+
+void bindServices(Plan& plan) {
+  unsigned accesses = 0;
+  for (Call& call : plan.calls) {
+    call.region = &plan.region;
+    call.waveSize = plan.region.waveSize;
+    call.window = isAccess(call.node->op) ? accesses++ % WindowCache::size : 0;
+    call.service = serviceFor(call);
+  }
+}
+
+} // namespace
+
+Plan::Plan(ir::Region optimised) : region(std::move(optimised)), varying(findVarying(region)) {
+  predictPatterns(*this);
+  broadcastMatrixOperands(*this);
+  patterns.resize(region.size());
+  collectResults(*this);
+  schedule(*this);
+  layOutFrame(*this);
+  bindServices(*this);
+}
+
+bool Plan::runsInStrips(Value value) const {
+  const Op op = region[value].op;
+  if (isLaneWise(op))
+    return op != Op::Apply && varying[value];
+  return op == Op::LaneId || op == Op::Spread || op == Op::Merge || op == Op::Ballot;
+}
+
+} // namespace drywave::engine

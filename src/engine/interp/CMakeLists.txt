@@ -1,0 +1,1 @@
+drywave_library(engine_interp USES engine_core)
