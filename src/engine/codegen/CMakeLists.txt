@@ -1,0 +1,1 @@
+drywave_library(engine_codegen USES engine_core LIBRARIES drywave::llvm)
