@@ -14,6 +14,7 @@ build_needs=(
   "header CLI/App.hpp libcli11-dev cli11"
   "header nlohmann/json.hpp nlohmann-json3-dev nlohmann_json"
   "header zstd.h libzstd-dev zstd"
+  "header elfutils/libdw.h libdw-dev elfutils"
   "header zlib.h zlib1g-dev zlib"
   "header gtest/gtest.h libgtest-dev gtest"
   "header gmock/gmock.h libgmock-dev gmock"

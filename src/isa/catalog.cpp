@@ -9,6 +9,26 @@
 namespace drywave::isa {
 namespace {
 
+using target::Generation;
+
+/// Where an operand selects what the instruction does, the sample gets a choice that kernels make.
+struct UsualOperand {
+  std::string_view mnemonicPrefix;
+  Field field;
+  uint32_t value;
+  Generation since = Generation::Gfx9;
+};
+
+constexpr std::array usualOperands = std::to_array<UsualOperand>({
+    {"s_sendmsg_rtn", {0, 8}, 0x83},    // The real-time clock.
+    {"s_sendmsg", {0, 16}, 1},          // An interrupt.
+    {"s_barrier_signal", {0, 8}, 0xc1}, // The workgroup's barrier, -1.
+    {"s_barrier_wait", {0, 16}, 0xffff},
+    {"image_atomic_cmpswap", {22, 4}, 3, Generation::Gfx12}, // Two registers of data.
+    {"image_atomic_cmpswap", {8, 4}, 3},
+    {"image_atomic_fcmpswap", {8, 4}, 3},
+});
+
 class Sweep {
 public:
   explicit Sweep(const target::Target& target) : target_(target), decoder_(target, target.defaultWaveSize()) {}
@@ -21,8 +41,8 @@ public:
         addScaledProduct(prefix, product);
 
     std::vector<CatalogEntry> entries;
-    for (auto& [mnemonic, sample] : samples_)
-      entries.push_back({mnemonic, purposeOf(sample), std::move(sample)});
+    for (const auto& [mnemonic, sample] : samples_)
+      entries.push_back({mnemonic, purposeOf(sample), withUsualOperand(sample)});
     return entries;
   }
 
@@ -52,11 +72,23 @@ private:
   /// A scaled matrix product is encoded as the instruction that loads the scales, followed by the plain product.
   void addScaledProduct(const Instruction& prefix, const Instruction& product) {
     constexpr uint32_t opcodeBits = 0xffff0000, twoSources = 0x3ffff;
-    add({prefix.words[0] & opcodeBits, prefix.words[1] & twoSources, product.words[0], product.words[1]});
+    const uint32_t usesScales = target_.generation == Generation::Gfx9 ? 1 << 11 : 0;
+    add({prefix.words[0] & opcodeBits, prefix.words[1] & twoSources, product.words[0] | usesScales, product.words[1]});
+  }
+
+  Instruction withUsualOperand(const Instruction& sample) {
+    for (const UsualOperand& usual : usualOperands) {
+      if (sample.mnemonic.starts_with(usual.mnemonicPrefix) && target_.generation >= usual.since) {
+        Words words = sample.words;
+        usual.field.write(words, usual.value);
+        return decoder_.decode(bytesOf(words), 0);
+      }
+    }
+    return sample;
   }
 
   bool add(const Words& words) {
-    const auto sample = decoder_.tryDecode({reinterpret_cast<const uint8_t*>(words.data()), sizeof(words)}, 0);
+    const auto sample = decoder_.tryDecode(bytesOf(words), 0);
     if (!sample)
       return false;
     if (sample->partner)

@@ -75,7 +75,7 @@ Instruction Decoder::decode(ByteView code, uint64_t address, uint8_t vgprMsbs) {
   if (code.empty())
     throw invalidInput("there is no code at {:#x}", address);
   const Words padded = leadingWords(code);
-  if (code.size() < 4 || tryDecode({reinterpret_cast<const uint8_t*>(padded.data()), sizeof(padded)}, address))
+  if (code.size() < 4 || tryDecode(bytesOf(padded), address))
     throw invalidInput("the code ends inside the instruction at {:#x} ({})", address, describeWords(code));
   throw invalidInput("the words at {:#x} ({}) are no instruction of {}", address, describeWords(code), target_.name);
 }
@@ -86,6 +86,7 @@ std::optional<Instruction> Decoder::tryDecode(ByteView code, uint64_t address, u
   const Format* format = findFormat(generation, words[0]);
   if (format == nullptr || !isSafeToDisassemble(generation, *format, words))
     return std::nullopt;
+  fillUnusedFields(generation, *format, words);
 
   const std::optional<unsigned> literalAt = literalPosition(generation, format->encoding, words);
   if (literalAt)

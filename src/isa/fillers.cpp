@@ -28,12 +28,6 @@ Fillers withThreeSources(Fillers fillers) {
   return fillers;
 }
 
-Fillers packed() {
-  Fillers fillers = withThreeSources({flag(14), {{59, 2}, {0, 3, 1}}, optional({0, 8}, result)});
-  fillers.back().values.push_back(source::firstVgpr); // What a load of matrix scales has for a third source.
-  return fillers;
-}
-
 Fillers scalarMemory(Generation generation) {
   const Filler offset = generation == Generation::Gfx9 ? optional({17, 1}, 1) : optional({57, 7}, nullOf(generation));
   return {offset, optional({6, 7}, result), optional({0, 6}, scalarFirst / 2)};
@@ -73,18 +67,17 @@ Fillers buffer(Generation generation, bool typed) {
 }
 
 Fillers image(const Format& format, Generation generation) {
+  const std::vector<uint32_t> dimensions{1, 6, 0}; // 2D, multisampled, 1D.
   const std::vector<uint32_t> channelMasks{1, 3, 15};
   if (generation == Generation::Gfx1250)
-    return {{{0, 1}, {1}},
-            {{22, 4}, {1}},
-            {{56, 8}, {nullOf(generation)}},
-            {{64, 8}, {scalarFirst}},
+    return {{{64, 8}, {scalarFirst}},
             {{72, 8}, {scalarSecond}},
             {{80, 8}, {nullOf(generation)}},
             {{88, 8}, {nullOf(generation)}}};
   if (generation == Generation::Gfx12) {
     const bool sampled = format.match >> 26 == 0b111001;
-    return {flag(4),
+    return {{{0, 3}, dimensions},
+            flag(4),
             {{22, 4}, channelMasks},
             optional({55, 9}, sampled ? scalarThird : 0),
             {{32, 8}, {result}},
@@ -92,7 +85,10 @@ Fillers image(const Format& format, Generation generation) {
             {{64, 32}, {0x43424140, 0x424140, 0x4140, 0x40}}};
   }
   const bool gfx11 = generation == Generation::Gfx11;
-  return {flag(15),
+  const Filler dimension =
+      generation == Generation::Gfx9 ? flag(14) : Filler{{static_cast<uint8_t>(gfx11 ? 2 : 3), 3}, dimensions};
+  return {dimension,
+          flag(15),
           flag(gfx11 ? 7 : 12),
           {{8, 4}, channelMasks},
           {{32, 8}, {first}},
@@ -142,7 +138,7 @@ Fillers fillersOf(const Format& format, Generation generation) {
   case Encoding::Vop3:
     return withThreeSources({{{0, 8}, {result, execLo, 0}}});
   case Encoding::Vop3p:
-    return packed();
+    return withThreeSources({flag(14), {{59, 2}, {0, 3, 1}}, optional({0, 8}, result)});
   case Encoding::Vopd:
     return dual();
   case Encoding::Vopd3:

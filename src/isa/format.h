@@ -2,11 +2,16 @@
 #pragma once
 
 #include "isa/instruction.h"
+#include "support/bytes.h"
 #include "target/target.h"
 
 #include <span>
 
 namespace drywave::isa {
+
+inline ByteView bytesOf(std::span<const uint32_t> words) {
+  return {reinterpret_cast<const uint8_t*>(words.data()), words.size_bytes()};
+}
 
 /// A run of bits, numbered across an instruction's words. No field straddles two words.
 struct Field {

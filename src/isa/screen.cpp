@@ -76,4 +76,22 @@ bool isSafeToDisassemble(Generation generation, const Format& format, const Word
   }
 }
 
+void fillUnusedFields(Generation generation, const Format& format, Words& words) {
+  if (generation != Generation::Gfx1250)
+    return;
+  const auto fill = [&](Field field, uint32_t value) {
+    if (field.read(words) == 0)
+      field.write(words, value);
+  };
+  if (isScalePrefix(generation, words[0]))
+    fill(source2, source::firstVgpr);
+  if (format.encoding == Encoding::Image) {
+    constexpr Field dimension{0, 3}, channelMask{22, 4}, fifthAddress{56, 8};
+    constexpr uint32_t null = 0x7c;
+    fill(dimension, 1);
+    fill(channelMask, 1);
+    fill(fifthAddress, null);
+  }
+}
+
 } // namespace drywave::isa

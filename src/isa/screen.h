@@ -1,3 +1,4 @@
+// What is done to words before LLVM sees them.
 #pragma once
 
 #include "isa/format.h"
@@ -6,5 +7,9 @@ namespace drywave::isa {
 
 /// False for the invalid words that would crash LLVM's disassembler or printer instead of being rejected by them.
 bool isSafeToDisassemble(target::Generation generation, const Format& format, const Words& words);
+
+/// A few instructions have fields that mean nothing. AMD's own assembler leaves them zero, while LLVM accepts only the
+/// values that it writes there itself. This gives them LLVM's values.
+void fillUnusedFields(target::Generation generation, const Format& format, Words& words);
 
 } // namespace drywave::isa

@@ -55,7 +55,7 @@ struct CodeObject::Contents {
   target::TargetId target = knownTargetOf(elf);
   Image image{elf};
   SymbolTable symbols{elf};
-  LineTable lines{elf};
+  LineTable lines{bytes};
   std::vector<Kernel> kernels;
   std::unordered_map<std::string_view, const Kernel*> kernelsByName;
   std::vector<std::string> printfFormats;

@@ -1,67 +1,120 @@
+// This uses elfutils, not LLVM, whose DWARF reader overruns its buffers when a single byte is damaged.
 #include "object/line_table.h"
 
-#include "object/compression.h"
-#include "support/error.h"
-
-#include <llvm/DebugInfo/DWARF/DWARFContext.h>
-#include <llvm/Support/MemoryBuffer.h>
+#include <dwarf.h>
+#include <elfutils/libdw.h>
 
 namespace drywave::object {
 namespace {
 
-using Sections = llvm::StringMap<std::unique_ptr<llvm::MemoryBuffer>>;
+/// Deeper than any real nesting of namespaces, blocks and inlined calls.
+constexpr unsigned maxDepth = 1000;
 
-std::unique_ptr<llvm::MemoryBuffer> readSection(const ElfFile& elf, const Elf64_Shdr& section) {
-  const ByteView contents = elf.contentsOf(section);
-  if ((section.sh_flags & SHF_COMPRESSED) == 0)
-    return llvm::MemoryBuffer::getMemBuffer(asText(contents), "", false);
-  ByteReader reader(contents, "a compressed section");
-  const auto header = reader.read<Elf64_Chdr>();
-  const Compression method = header.ch_type == ELFCOMPRESS_ZLIB ? Compression::Zlib : Compression::Zstd;
-  const Decompressed plain = decompress(method, reader.take(reader.remaining()), header.ch_size);
-  return llvm::MemoryBuffer::getMemBufferCopy(asText(plain.bytes));
+std::string textOf(const char* text) { return text != nullptr ? text : ""; }
+
+const char* stringOf(Dwarf_Die& entry, unsigned name) {
+  Dwarf_Attribute attribute;
+  return dwarf_formstring(dwarf_attr_integrate(&entry, name, &attribute));
 }
 
-/// None at all when one of them is damaged.
-Sections readDebugSections(const ElfFile& elf) try {
-  Sections sections;
-  for (const Elf64_Shdr& section : elf.sections())
-    if (const std::string_view name = elf.nameOf(section); name.starts_with(".debug_"))
-      sections[name.substr(1)] = readSection(elf, section);
-  return sections;
-} catch (const Error&) {
-  return {};
+unsigned numberOf(Dwarf_Die& entry, unsigned name) {
+  Dwarf_Attribute attribute;
+  Dwarf_Word number = 0;
+  return dwarf_formudata(dwarf_attr(&entry, name, &attribute), &number) == 0 ? number : 0;
+}
+
+std::string functionName(Dwarf_Die& function) {
+  const char* mangled = stringOf(function, DW_AT_linkage_name);
+  return mangled != nullptr ? demangle(mangled) : textOf(stringOf(function, DW_AT_name));
+}
+
+std::string absolutePath(Dwarf_Die& unit, const char* file) {
+  const char* folder = stringOf(unit, DW_AT_comp_dir);
+  return file != nullptr && file[0] != '/' && folder != nullptr && folder[0] == '/' ? textOf(folder) + '/' + file
+                                                                                    : textOf(file);
+}
+
+/// Appends the functions below `parent` that cover `address`, the innermost first.
+bool findFunctions(Dwarf_Die& parent, uint64_t address, unsigned depth, std::vector<Dwarf_Die>& functions) {
+  Dwarf_Die child;
+  for (bool more = depth < maxDepth && dwarf_child(&parent, &child) == 0; more;
+       more = dwarf_siblingof(&child, &child) == 0) {
+    const int tag = dwarf_tag(&child);
+    if (dwarf_haspc(&child, address) == 1) {
+      findFunctions(child, address, depth + 1, functions);
+      if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine)
+        functions.push_back(child);
+      return true;
+    }
+    if (tag == DW_TAG_namespace && findFunctions(child, address, depth + 1, functions))
+      return true;
+  }
+  return false;
+}
+
+SourceLine callerOf(Dwarf_Die& unit, Dwarf_Die& call) {
+  Dwarf_Files* files = nullptr;
+  dwarf_getsrcfiles(&unit, &files, nullptr);
+  return {.file = absolutePath(unit, dwarf_filesrc(files, numberOf(call, DW_AT_call_file), nullptr, nullptr)),
+          .line = numberOf(call, DW_AT_call_line),
+          .column = numberOf(call, DW_AT_call_column)};
+}
+
+std::vector<SourceLine> linesInUnit(Dwarf_Die& unit, uint64_t address) {
+  Dwarf_Line* row = dwarf_getsrc_die(&unit, address);
+  if (row == nullptr)
+    return {};
+  int line = 0, column = 0;
+  dwarf_lineno(row, &line);
+  dwarf_linecol(row, &column);
+  std::vector<SourceLine> lines{{.file = absolutePath(unit, dwarf_linesrc(row, nullptr, nullptr)),
+                                 .line = static_cast<unsigned>(line),
+                                 .column = static_cast<unsigned>(column)}};
+
+  std::vector<Dwarf_Die> functions;
+  findFunctions(unit, address, 0, functions);
+  for (Dwarf_Die& function : functions) {
+    lines.back().function = functionName(function);
+    if (dwarf_tag(&function) != DW_TAG_inlined_subroutine)
+      break;
+    lines.push_back(callerOf(unit, function));
+  }
+  return lines;
 }
 
 } // namespace
 
-struct LineTable::Dwarf {
-  Sections sections;
-  std::unique_ptr<llvm::DWARFContext> context =
-      llvm::DWARFContext::create(sections, sizeof(uint64_t), true, llvm::consumeError, llvm::consumeError);
+struct LineTable::Reader {
+  /// A copy, because libelf wants the file aligned and may write to it.
+  std::string file;
+  std::unique_ptr<Elf, decltype(&elf_end)> elf{nullptr, elf_end};
+  std::unique_ptr<Dwarf, decltype(&dwarf_end)> dwarf{nullptr, dwarf_end};
+
+  explicit Reader(ByteView bytes) : file(asText(bytes)) {
+    elf_version(EV_CURRENT);
+    elf.reset(elf_memory(file.data(), file.size()));
+    dwarf.reset(elf ? dwarf_begin_elf(elf.get(), DWARF_C_READ, nullptr) : nullptr);
+    if (!dwarf) {
+      elf.reset();
+      std::string().swap(file);
+    }
+  }
 };
 
-LineTable::LineTable(const ElfFile& elf) : elf_(elf) {}
+LineTable::LineTable(ByteView file) : file_(file) {}
 
 LineTable::~LineTable() = default;
 
 std::vector<SourceLine> LineTable::linesAt(uint64_t address) const {
   const std::scoped_lock lock(mutex_);
-  if (!dwarf_)
-    dwarf_ = std::make_unique<Dwarf>(readDebugSections(elf_));
-
-  const llvm::DILineInfoSpecifier wanted(llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath,
-                                         llvm::DINameKind::LinkageName);
-  const llvm::DIInliningInfo frames = dwarf_->context->getInliningInfoForAddress({address}, wanted);
-  std::vector<SourceLine> lines;
-  for (uint32_t i = 0; i < frames.getNumberOfFrames(); ++i) {
-    const llvm::DILineInfo& frame = frames.getFrame(i);
-    if (frame.FileName == llvm::DILineInfo::BadString)
-      continue;
-    const bool named = frame.FunctionName != llvm::DILineInfo::BadString;
-    lines.push_back({frame.FileName, named ? demangle(frame.FunctionName) : "", frame.Line, frame.Column});
-  }
-  return lines;
+  if (!reader_)
+    reader_ = std::make_unique<Reader>(file_);
+  Dwarf_Die unit;
+  for (Dwarf_CU* cursor = nullptr;
+       dwarf_get_units(reader_->dwarf.get(), cursor, &cursor, nullptr, nullptr, &unit, nullptr) == 0;)
+    if (unit.addr != nullptr && dwarf_haspc(&unit, address) == 1)
+      return linesInUnit(unit, address);
+  return {};
 }
 
 } // namespace drywave::object

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "object/code_object.h"
-#include "object/elf_file.h"
 
 #include <mutex>
 
@@ -11,17 +10,17 @@ namespace drywave::object {
 /// and is no error.
 class LineTable {
 public:
-  explicit LineTable(const ElfFile& elf);
+  explicit LineTable(ByteView file);
   ~LineTable();
 
   std::vector<SourceLine> linesAt(uint64_t address) const;
 
 private:
-  struct Dwarf;
+  struct Reader;
 
-  const ElfFile& elf_;
+  ByteView file_;
   mutable std::mutex mutex_;
-  mutable std::unique_ptr<Dwarf> dwarf_;
+  mutable std::unique_ptr<Reader> reader_;
 };
 
 } // namespace drywave::object

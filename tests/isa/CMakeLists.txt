@@ -1,0 +1,1 @@
+drywave_tests(isa USES isa)

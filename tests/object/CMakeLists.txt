@@ -1,0 +1,1 @@
+drywave_tests(object USES object toolchain LIBRARIES ZLIB::ZLIB drywave::zstd)
