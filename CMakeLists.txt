@@ -8,6 +8,7 @@ include(cmake/Folders.cmake)
 include(cmake/Layout.cmake)
 
 drywave_add_folders(src product)
+add_subdirectory(tools)
 drywave_check_layering()
 if(BUILD_TESTING)
   add_subdirectory(tests)

@@ -1,6 +1,7 @@
 // The instruction families, each in a folder of its own.
 #pragma once
 
+#include "lift/image/image.h"
 #include "lift/lanes/lanes.h"
 #include "lift/matrix/family.h"
 #include "lift/memory/memory.h"
@@ -15,6 +16,7 @@ inline void addFamilies(Table& table) {
   addVectorAlu(table);
   memory::addAll(table);
   lanes::addAll(table);
+  image::addAll(table);
   addMatrixFamily(table);
 }
 

@@ -1,0 +1,4 @@
+# Programs for those who work on drywave. They are not installed.
+add_executable(lift_survey lift_survey.cpp)
+set_target_properties(lift_survey PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tools)
+target_link_libraries(lift_survey PRIVATE drywave_lift)
