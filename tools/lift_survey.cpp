@@ -61,8 +61,7 @@ private:
       tally_.mnemonics.insert(instruction.mnemonic);
       Verdict verdict{instruction.size};
       if (const std::optional<Error> refusal = lift::refusalOf(instruction, target_, waveSize_))
-        verdict.failure =
-            &record(std::string(instruction.mnemonic), fmt::format("{} [{}]", refusal->what(), instruction.text));
+        verdict.failure = &record(std::string(instruction.mnemonic), refusal->what());
       return verdicts_[std::string(asText(code.first(instruction.size)))] = verdict;
     } catch (const Error& error) {
       return {0, &record("(not decoded)", error.within(file).what())};

@@ -51,6 +51,13 @@ bool isBarrierWithLiteral(Generation generation, const Format& format, const Wor
   return generation >= Generation::Gfx12 && opcode >= 0x4e && opcode <= 0x57 && namesLiteral(words, {{0, 8}});
 }
 
+/// From gfx10 on, v_cmpx writes EXEC alone, though its long encoding still has a destination.
+bool isCompareToExec(Generation generation, const Format& format, const Words& words) {
+  const uint32_t opcode = format.opcode.read(words), execBit = generation == Generation::Gfx10 ? 0x10 : 0x80;
+  return generation != Generation::Gfx9 && format.encoding == Encoding::Vop3 && opcode < 0x100 &&
+         (opcode & execBit) != 0;
+}
+
 } // namespace
 
 bool isSafeToDisassemble(Generation generation, const Format& format, const Words& words) {
@@ -77,17 +84,24 @@ bool isSafeToDisassemble(Generation generation, const Format& format, const Word
 }
 
 void fillUnusedFields(Generation generation, const Format& format, Words& words) {
-  if (generation != Generation::Gfx1250)
-    return;
   const auto fill = [&](Field field, uint32_t value) {
     if (field.read(words) == 0)
       field.write(words, value);
   };
-  if (isScalePrefix(generation, words[0]))
+  constexpr uint32_t execLo = 0x7e, null = 0x7c;
+  if (isCompareToExec(generation, format, words))
+    fill({0, 8}, execLo);
+  if (generation != Generation::Gfx1250)
+    return;
+
+  const bool scaled = isScalePrefix(generation, words[0]);
+  if (scaled)
     fill(source2, source::firstVgpr);
+  constexpr uint32_t fp4Product = 0xcc88;
+  if (words[scaled ? 2 : 0] >> 16 == fp4Product)
+    fill(scaled ? Field{78, 1} : Field{14, 1}, 1);
   if (format.encoding == Encoding::Image) {
     constexpr Field dimension{0, 3}, channelMask{22, 4}, fifthAddress{56, 8};
-    constexpr uint32_t null = 0x7c;
     fill(dimension, 1);
     fill(channelMask, 1);
     fill(fifthAddress, null);

@@ -181,7 +181,10 @@ TEST(Decoder, AppliesHighVgprBits) {
   EXPECT_EQ(fma.operands[3].index, 774);
 }
 
-TEST(Decoder, AcceptsUnusedFieldsAsAmdLeavesThem) {
+TEST(Decoder, AcceptsUnusedFieldsAsOtherAssemblersLeaveThem) {
+  EXPECT_EQ(decodeWords("gfx1030", {0xd4f10000, 0x0002230f}).text, "v_cmpx_lt_u64_e64 v[15:16], v[17:18]");
+  EXPECT_EQ(decodeWords("gfx1250", {0xcc350000, 0x00020501, 0xcc88007c, 0x1a021108}).mnemonic,
+            "v_wmma_scale_f32_32x16x128_f4");
   const Instruction product = decodeWords("gfx1250", {0xcc350000, 0x00020501, 0xcc330000, 0x04a23108});
   EXPECT_EQ(product.text, "v_wmma_scale_f32_16x16x128_f8f6f4 v[0:7], v[8:23], v[24:39], v[40:47], v1, v2");
   EXPECT_EQ(decodeWords("gfx1250", {0xd0310000, 0, 0x7c7c0400}).text, "tensor_load_to_lds s[0:3], s[4:11]");
