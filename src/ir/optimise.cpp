@@ -17,16 +17,19 @@ constexpr std::array passes = {
     Pass{"addresses", splitAddresses},
 };
 
-/// DRYWAVE_PRINT_IR names the stage after which the IR is checked and shown: "lifted", a pass, or "all".
 void show(const Region& region, std::string_view stage) {
-  static const char* const wanted = std::getenv("DRYWAVE_PRINT_IR");
-  if (wanted == nullptr || (wanted != stage && wanted != std::string_view("all")))
+  if (!isPrinted(stage))
     return;
   fmt::print(stderr, "; {}\n{}", stage, print(region));
   verify(region);
 }
 
 } // namespace
+
+bool isPrinted(std::string_view stage) {
+  static const char* const wanted = std::getenv("DRYWAVE_PRINT_IR");
+  return wanted != nullptr && (wanted == stage || wanted == std::string_view("all"));
+}
 
 Region optimise(Region region) {
   show(region, "lifted");

@@ -7,6 +7,9 @@ namespace drywave::ir {
 /// Turns what the lifter made into what the engines for the CPU run.
 Region optimise(Region region);
 
+/// Whether DRYWAVE_PRINT_IR asks to see the IR after this stage: "lifted", a pass, "plan", or "all" of them.
+bool isPrinted(std::string_view stage);
+
 /// Copies what is reachable and used through a Builder, and so simplifies it. Straight runs of blocks become one.
 /// Passes edit a region in place, in any order, and leave the tidying to this.
 Region rebuild(const Region& region);

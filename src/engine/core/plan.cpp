@@ -1,7 +1,9 @@
 #include "engine/core/plan.h"
 
+#include "engine/core/liveness.h"
 #include "engine/core/services.h"
 #include "ir/analysis.h"
+#include "ir/passes.h"
 
 #include <unordered_map>
 
@@ -60,6 +62,32 @@ void bindServices(Plan& plan) {
   }
 }
 
+void print(const Plan& plan) {
+  auto show = [&](std::string_view kind, Value value) {
+    std::string results;
+    for (Value result : plan.results[value])
+      if (result != none && result != value)
+        results += fmt::format(" %{}", result);
+    fmt::print(stderr, "  {:<7}{}{}{}\n", kind, print(plan.region, value), results.empty() ? "" : " gives", results);
+  };
+  fmt::print(stderr, "; plan, with a frame of {} bytes\n", plan.frameBytes);
+  for (const BlockPlan& block : plan.blocks) {
+    fmt::print(stderr, "block {}\n", &block - plan.blocks.data());
+    for (Value phi : block.phis)
+      show(plan.varying[phi] ? "lanes" : "", phi);
+    forEachNode(block, [&](Value value, const Phase&, bool isLaneOperation) {
+      show(isLaneOperation                            ? "lanes"
+           : plan.patterns[value] != Pattern::Unknown ? "direct"
+           : plan.callOf[value] != none               ? "call"
+                                                      : "",
+           value);
+    });
+    show("", block.terminator);
+    for (const Edge& edge : block.edges)
+      fmt::print(stderr, "  to block {} with {} moves\n", edge.target, edge.moves.size());
+  }
+}
+
 } // namespace
 
 Plan::Plan(ir::Region optimised) : region(std::move(optimised)), varying(findVarying(region)) {
@@ -70,6 +98,8 @@ Plan::Plan(ir::Region optimised) : region(std::move(optimised)), varying(findVar
   schedule(*this);
   layOutFrame(*this);
   bindServices(*this);
+  if (ir::isPrinted("plan"))
+    print(*this);
 }
 
 bool Plan::runsInStrips(Value value) const {
