@@ -1,0 +1,192 @@
+#include "cli/bound_arguments.h"
+#include "cli/shared_options.h"
+#include "cli/subcommand.h"
+#include "device/fault.h"
+#include "device/signature.h"
+#include "object/container.h"
+#include "support/text.h"
+#include "toolchain/source.h"
+
+#include <nlohmann/json.hpp>
+
+#include <csignal>
+
+namespace drywave::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+const char* const defaultTarget = "gfx942";
+
+/// Fills in as many dimensions as the text has, and returns their number.
+unsigned parseDimensions(const std::string& text, Dim3& size) {
+  const std::vector<std::string> pieces = split(text, ',');
+  if (pieces.size() > 3)
+    throw invalidInput("'{}' has more than three dimensions", text);
+  const std::array axes{&size.x, &size.y, &size.z};
+  for (size_t axis = 0; axis < pieces.size(); ++axis)
+    *axes[axis] = parseNumber(pieces[axis], 1, UINT32_MAX);
+  return pieces.size();
+}
+
+/// The first Ctrl-C stops the kernel, which then says where it was. At any other time it ends the process as usual.
+void interruptOnCtrlC() {
+  struct sigaction action{};
+  action.sa_flags = SA_RESTART;
+  action.sa_handler = [](int signal) {
+    if (!device::interruptLaunches()) {
+      std::signal(signal, SIG_DFL);
+      std::raise(signal);
+    }
+  };
+  sigaction(SIGINT, &action, nullptr);
+}
+
+bool holdsCodeFor(const std::vector<object::Bundle>& bundles, const target::TargetId& target) {
+  return std::ranges::any_of(bundles, [&](auto& bundle) { return bundle.select(target.asDevice()) != nullptr; });
+}
+
+class LaunchCommand : public Subcommand {
+public:
+  void declare(Options& options) override {
+    options
+        .positional("FILE", "A code object, a bundle, a program or library that holds one, or a source", storeIn(file_))
+        .required();
+    options.value("--kernel", "NAME", "By its mangled or plain name (default: the only one)", storeIn(kernelName_));
+    options.value("--grid", "X[,Y[,Z]]", "How many blocks", dimensionsInto(launch_.grid)).required();
+    options.value("--block", "X[,Y[,Z]]", "How many threads in a block", dimensionsInto(launch_.block)).required();
+    options.value("--shared", "BYTES", "Dynamic LDS for each block",
+                  [this](auto& bytes) { launch_.dynamicLdsBytes = parseNumber(bytes, 0, UINT32_MAX); });
+    options
+        .value("--arg", "SPEC",
+               "The next argument: in:FILE, out:FILE:BYTES, inout:FILE:RESULT, i32:N, u32:N, i64:N, u64:N, f32:X, "
+               "f64:X, bytes:HEX, local:BYTES or null. Files are raw, or NumPy when named .npy",
+               [this](auto& text) { specs_.push_back(ArgumentSpec::parse(text)); })
+        .repeatable();
+    options.value("--stack", "BYTES", "Each thread's stack, where the compiler could not tell (default: 16384)",
+                  [this](auto& bytes) { launch_.stackBytes = parseNumber(bytes, 0, device::maxScratchBytes); });
+    options.flag("--cooperative", "Keep all blocks resident at once", launch_.cooperative);
+    options.flag("--json", "Print a report to standard output", json_);
+    run_.declare(options);
+    compiler_.declare(options);
+    options.trailing("FLAGS", "Passed to the compiler when FILE is a source", compiler_.request.flags);
+  }
+
+  int run() override {
+    const std::vector<object::Bundle> bundles = object::readBundles(codeFile());
+    device::Device device(deviceOptions(bundles));
+    device::Launch launch = launch_;
+    launch.dimensions = dimensions_;
+    loadKernel(bundles, device, launch);
+    const BoundArguments arguments(specs_, launch, device.memory());
+    for (const BoundArguments::Output& output : arguments.outputs())
+      if (isSameFile(output.path, file_))
+        throw invalidInput("the output {} would overwrite the kernel's file", output.path);
+
+    interruptOnCtrlC();
+    try {
+      device.run(launch);
+    } catch (const device::KernelFault& fault) {
+      if (json_)
+        printReport(device, launch, {}, &fault.fault());
+      fmt::print(stderr, "drywave: {}\n", fault.what());
+      return fault.fault().cause == device::Fault::Cause::Interrupt ? Interrupted : exitCodeFor(fault.kind());
+    }
+    arguments.writeOutputs();
+    if (json_)
+      printReport(device, launch, arguments.outputs(), nullptr);
+    return Success;
+  }
+
+private:
+  ValueHandler dimensionsInto(Dim3& size) {
+    return [this, &size](auto& text) { dimensions_ = std::max(dimensions_, parseDimensions(text, size)); };
+  }
+
+  std::string codeFile() {
+    if (!toolchain::isDeviceSource(file_))
+      return file_;
+    toolchain::CompileRequest& request = compiler_.request;
+    request.sources = {file_};
+    request.targets = {run_.arch.value_or(target::TargetId::parse(defaultTarget))};
+    request.lineTables = true;
+    const toolchain::CachedBuild build = toolchain::compileCached(compiler_.findToolchain(), request);
+    fmt::print(stderr, "{}", build.warnings);
+    return build.path;
+  }
+
+  target::TargetId chooseTarget(const std::vector<object::Bundle>& bundles) const {
+    const target::TargetId wanted = run_.arch.value_or(target::TargetId::parse(defaultTarget));
+    if (holdsCodeFor(bundles, wanted))
+      return wanted;
+    const object::Bundle& first = bundles.front();
+    if (run_.arch)
+      throw invalidInput("{} holds no code for {}, only for {}", file_, wanted.str(), first.targetNames());
+    for (const object::Entry& entry : first.entries)
+      if (entry.target) {
+        fmt::print(stderr, "drywave: {} holds no code for {}; using {}\n", file_, defaultTarget, entry.targetName);
+        return *entry.target;
+      }
+    throw unsupported("{} holds code only for {}, which drywave does not emulate", file_, first.targetNames());
+  }
+
+  device::Options deviceOptions(const std::vector<object::Bundle>& bundles) const {
+    return {.target = chooseTarget(bundles),
+            .engine = device::parseEngine(run_.engine),
+            .threads = run_.threads,
+            .timeoutSeconds = run_.timeoutSeconds,
+            .numerics = device::parseNumerics(run_.numerics),
+            .memoryBytes = device::memoryBytesFromEnvironment()};
+  }
+
+  /// A program has a code object for each of its source files, and a template's kernel may be in several.
+  void loadKernel(const std::vector<object::Bundle>& bundles, device::Device& device, device::Launch& launch) const
+      try {
+    std::vector<const object::Kernel*> kernels;
+    std::map<std::string_view, std::shared_ptr<device::Module>> homes;
+    for (const object::Bundle& bundle : bundles)
+      if (const object::Entry* entry = bundle.select(device.target())) {
+        const auto module = std::make_shared<device::Module>(device, entry->open());
+        for (const object::Kernel& kernel : module->code().kernels())
+          if (homes.try_emplace(kernel.name, module).second)
+            kernels.push_back(&kernel);
+      }
+    launch.kernel = &device::chooseKernel(kernels, kernelName_);
+    launch.module = homes.at(launch.kernel->name);
+  } catch (const Error& error) {
+    throw error.within(file_);
+  }
+
+  static void printReport(const device::Device& device, const device::Launch& launch,
+                          std::span<const BoundArguments::Output> outputs, const device::Fault* fault) {
+    Json written = Json::array();
+    for (const BoundArguments::Output& output : outputs)
+      written.push_back({{"file", output.path}, {"bytes", output.array.elements.size()}});
+    const Json report{{"kernel", launch.kernel->name},
+                      {"target", device.target().str()},
+                      {"grid", {launch.grid.x, launch.grid.y, launch.grid.z}},
+                      {"block", {launch.block.x, launch.block.y, launch.block.z}},
+                      {"statistics", Json::parse(device.statistics().json())},
+                      {"outputs", written},
+                      {"fault", fault != nullptr ? Json::parse(fault->json()) : Json()}};
+    fmt::print("{}\n", report.dump(2, ' ', false, Json::error_handler_t::replace));
+  }
+
+  std::string file_, kernelName_;
+  device::Launch launch_;
+  unsigned dimensions_ = 1;
+  std::vector<ArgumentSpec> specs_;
+  bool json_ = false;
+  RunOptions run_;
+  CompileOptions compiler_;
+};
+
+const Registration<LaunchCommand> registration({
+    .name = "launch",
+    .summary = "Run one kernel on files, with no host program",
+    .example = "drywave launch add.hsaco --grid 4 --block 256 --arg in:a.npy --arg in:b.npy --arg out:c.npy:4096\n"
+               "drywave launch scale.hip --arch gfx1100 --grid 1 --block 64 --arg inout:x.bin:y.bin --arg f32:0.5",
+});
+
+} // namespace
+} // namespace drywave::cli
