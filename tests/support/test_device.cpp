@@ -11,10 +11,7 @@ namespace drywave::test {
 namespace {
 
 device::Options optionsFor(std::string_view target) {
-  return {.target = target::TargetId::parse(target),
-          .engine = jitRequested() ? device::Engine::Jit : device::Engine::Interpreter,
-          .threads = 1,
-          .showProgress = false};
+  return {.target = target::TargetId::parse(target), .engine = defaultEngine(), .threads = 1, .showProgress = false};
 }
 
 std::shared_ptr<device::Module> build(device::Device& device, const std::string& source,
@@ -30,6 +27,12 @@ std::shared_ptr<device::Module> build(device::Device& device, const std::string&
 
 } // namespace
 
+device::Engine defaultEngine() { return jitRequested() ? device::Engine::Jit : device::Engine::Interpreter; }
+
+std::string checkoutFile(std::string_view path) {
+  return fmt::format("{}/{}/{}", installation::root(), DRYWAVE_SOURCE_DIR, path);
+}
+
 TestDevice::TestDevice(std::string_view target) : TestDevice(optionsFor(target)) {}
 TestDevice::TestDevice(const device::Options& options) : device(options) {}
 
@@ -42,7 +45,7 @@ void TestDevice::compile(std::string_view name, std::string_view source, const s
 }
 
 void TestDevice::compileFile(std::string_view path, const std::vector<std::string>& flags) {
-  module = build(device, fmt::format("{}/{}/{}", installation::root(), DRYWAVE_SOURCE_DIR, path), flags);
+  module = build(device, checkoutFile(path), flags);
 }
 
 device::Launch TestDevice::prepareBytes(std::string_view name, Dim3 grid, Dim3 block,

@@ -13,9 +13,14 @@
 
 namespace drywave::test {
 
+/// The interpreter, or the JIT when DRYWAVE_TEST_JIT=1.
+device::Engine defaultEngine();
+/// The absolute path of a file of the checkout.
+std::string checkoutFile(std::string_view path);
+
 class TestDevice {
 public:
-  /// Uses the interpreter, or the JIT when DRYWAVE_TEST_JIT=1, on one thread.
+  /// Uses the default engine, on one thread.
   explicit TestDevice(std::string_view target);
   explicit TestDevice(const device::Options& options);
 

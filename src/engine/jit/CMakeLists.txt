@@ -1,9 +1,5 @@
 drywave_library(engine_jit USES support ir engine_core engine_interp LIBRARIES drywave::llvm)
 
-if(NOT TARGET drywave_engine_codegen)
-  return()
-endif()
-
 # The code generator's process shares two files with the library, which in turn is of no use without the process.
 add_executable(drywave-jit main.cpp cache.cpp channel.cpp)
 target_link_libraries(drywave-jit PRIVATE drywave_engine_codegen Threads::Threads)
