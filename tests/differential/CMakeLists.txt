@@ -1,0 +1,16 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(differential ${sources})
+set_target_properties(differential PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_link_libraries(differential PRIVATE drywave_device drywave_harness drywave_toolchain ${CMAKE_DL_LIBS})
+add_dependencies(differential product)
+
+# A quick run. Each target has seeds of its own, so that together they see more programs.
+set(seed 0)
+foreach(target gfx942 gfx1100)
+  add_test(NAME Differential.${target} COMMAND differential --targets ${target} --seed ${seed} --count 5)
+  math(EXPR seed "${seed} + 20")
+endforeach()
+foreach(target gfx908 gfx90a gfx950 gfx1030 gfx1100/wave64 gfx1201 gfx1250)
+  add_test(NAME Differential.${target} COMMAND differential --targets ${target} --seed ${seed} --count 2 --levels 0,3)
+  math(EXPR seed "${seed} + 20")
+endforeach()

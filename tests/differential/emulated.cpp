@@ -1,0 +1,32 @@
+#include "emulated.h"
+
+#include "object/container.h"
+
+#include <algorithm>
+
+namespace drywave::differential {
+
+Emulated::Emulated(const Machine& machine, device::Engine engine, const std::string& codeObject, ByteView input)
+    : device_({.target = machine.target, .engine = engine, .threads = 1, .timeoutSeconds = 120, .showProgress = false}),
+      module_(std::make_shared<device::Module>(device_, object::readBundles(codeObject).at(0).entries.at(0).open())),
+      input_(allocate(input.size(), {.writable = false, .name = "the input"})) {
+  std::ranges::copy(input, input_);
+}
+
+uint8_t* Emulated::allocate(size_t size, device::AllocationTraits traits) {
+  return static_cast<uint8_t*>(device_.memory().allocate(size, std::move(traits)));
+}
+
+Bytes Emulated::run(const Program& program) {
+  uint8_t* output = allocate(program.outputBytes(), {.name = "the output"});
+  const KernelArguments arguments = program.argumentsFor(input_, output);
+  const auto* start = reinterpret_cast<const uint8_t*>(&arguments);
+  device_.run({.module = module_,
+               .kernel = module_->code().findKernel(program.kernel),
+               .grid = program.grid,
+               .block = program.block,
+               .arguments = {start, start + sizeof arguments}});
+  return {output, output + program.outputBytes()};
+}
+
+} // namespace drywave::differential
