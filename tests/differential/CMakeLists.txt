@@ -1,8 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(differential ${sources})
-set_target_properties(differential PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+set_target_properties(differential PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(differential PRIVATE drywave_device drywave_harness drywave_toolchain ${CMAKE_DL_LIBS})
-add_dependencies(differential product)
 
 # A quick run. Each target has seeds of its own, so that together they see more programs.
 set(seed 0)
