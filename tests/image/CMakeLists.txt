@@ -1,0 +1,1 @@
+drywave_tests(image USES test_support)
