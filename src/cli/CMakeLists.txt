@@ -1,5 +1,5 @@
 # Subcommands register themselves and nothing refers to them, so the program takes the whole library.
-drywave_library(cli USES support target object toolchain device LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json)
+drywave_library(cli USES support target object lift toolchain device LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(drywave_cli PRIVATE DRYWAVE_VERSION="${PROJECT_VERSION}")
 
 # Parsing a command line takes no time, but optimising CLI11 does.
