@@ -1,0 +1,1 @@
+drywave_tests(engine USES test_support)
