@@ -1,0 +1,1 @@
+drywave_tests(matrix USES test_support harness numerics LIBRARIES drywave::llvm nlohmann_json::nlohmann_json)
