@@ -84,7 +84,7 @@ std::optional<Instruction> Decoder::tryDecode(ByteView code, uint64_t address, u
   const Generation generation = target_.generation;
   Words words = leadingWords(code);
   const Format* format = findFormat(generation, words[0]);
-  if (format == nullptr || !isSafeToDisassemble(generation, *format, words))
+  if (format == nullptr || !isSafeToDisassemble(generation, *format, words) || isDecodedByMistake(generation, words))
     return std::nullopt;
   fillUnusedFields(generation, *format, words);
 

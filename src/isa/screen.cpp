@@ -83,6 +83,12 @@ bool isSafeToDisassemble(Generation generation, const Format& format, const Word
   }
 }
 
+bool isDecodedByMistake(Generation generation, const Words& words) {
+  // gfx1250 replaced the matrix products of gfx12, but LLVM still looks in their table.
+  const uint32_t opcode = words[0] >> 16;
+  return generation == Generation::Gfx1250 && opcode >= 0xcc40 && opcode <= 0xcc5a;
+}
+
 void fillUnusedFields(Generation generation, const Format& format, Words& words) {
   const auto fill = [&](Field field, uint32_t value) {
     if (field.read(words) == 0)

@@ -170,6 +170,7 @@ TEST(NewestMatrixUnits, EveryInstructionThatGfx950Adds) {
   const std::vector<std::string> older = mnemonicsOf("gfx942", {"v_mfma", "v_smfmac"});
   unsigned cases = 0;
   for (const std::string& mnemonic : mnemonicsOf("gfx950", {"v_mfma_f", "v_mfma_i", "v_mfma_scale", "v_smfmac"})) {
+    // One older product shows that fp8 has changed its encoding.
     if (std::find(older.begin(), older.end(), mnemonic) == older.end() || mnemonic.ends_with("16_fp8_bf8")) {
       Case(wave, mnemonic).check();
       ++cases;

@@ -55,9 +55,8 @@ TEST(MatrixProduct, NegatesFactorsAndAddend) {
                      "v_wmma_f32_16x16x16_f16 v[32:39], v[0:7], v[16:23], v[32:39] neg_lo:[1,0,0] neg_hi:[0,0,1]",
                      twoAndOne, halfOnes, bitsOf(-100)),
             bitsOf(108));
-  EXPECT_EQ(resultOf(gfx1250,
-                     "v_wmma_f32_16x16x4_f32 v[32:39], v[0:1], v[16:17], v[32:39] neg_lo:[0,1,1] neg_hi:[0,1,0]",
-                     bitsOf(2), bitsOf(3), bitsOf(100)),
+  EXPECT_EQ(resultOf(gfx1250, "v_wmma_f32_16x16x4_f32 v[32:39], v[0:1], v[16:17], v[32:39] neg_lo:[0,1,1]", bitsOf(2),
+                     bitsOf(3), bitsOf(100)),
             bitsOf(-124));
 }
 
@@ -150,6 +149,13 @@ TEST(MatrixProduct, ExactNumericsRefuseWhatHasNoModel) {
   TestWave wave("gfx950");
   wave.machine.numerics = lift::Numerics::Exact;
   EXPECT_EQ(resultOf(wave, "v_mfma_i32_16x16x32_i8 v[32:35], v[0:1], v[16:17], 0", ~0U, ~0U), 32U);
+}
+
+TEST(MatrixProduct, Gfx1250LacksTheProductsOfGfx12) {
+  TestWave wave("gfx1250");
+  const auto error = wave.tryRun("v_wmma_f32_16x16x16_f16 v[32:39], v[0:3], v[16:19], 0");
+  ASSERT_TRUE(error);
+  EXPECT_TRUE(std::string_view(error->what()).contains("no instruction of gfx1250")) << error->what();
 }
 
 TEST(MatrixProduct, RefusesToBroadcastABlockThatIsNotThere) {

@@ -43,7 +43,9 @@ Format::Format(std::string_view name, bool fnuz) {
 unsigned Format::bits() const { return APFloat::getSizeInBits(semanticsOf(semantics_)); }
 
 double Format::decode(uint32_t pattern) const {
-  return APFloat(semanticsOf(semantics_), llvm::APInt(32, pattern).trunc(bits())).convertToDouble();
+  const APFloat value(semanticsOf(semantics_), llvm::APInt(32, pattern).trunc(bits()));
+  // A NaN without fraction bits would convert to infinity.
+  return value.isNaN() ? std::nan("") : value.convertToDouble();
 }
 
 uint32_t Format::encode(double number) const {

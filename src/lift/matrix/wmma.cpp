@@ -51,21 +51,20 @@ void chooseElements(Lifter& lifter, Product& product) {
   }
 }
 
-/// neg_lo negates the even elements of a factor and neg_hi the odd ones. On C they are neg and abs.
+/// neg_lo negates the first element in each register of a factor, and neg_hi the second. On C they are neg and abs.
 void applySigns(Lifter& lifter, Product& product) {
-  const int64_t even = lifter.modifier("neg_lo", 0), odd = lifter.modifier("neg_hi", 0);
+  const int64_t lowSigns = lifter.modifier("neg_lo", 0), highSigns = lifter.modifier("neg_hi", 0);
   const unsigned bits = encodingOf(product.form.a.element).bits;
   for (unsigned side = 0; side < 2 && bits >= 16; ++side) {
-    Dwords& registers = side == 0 ? product.a : product.b;
-    const auto evenBit = static_cast<uint32_t>(even >> side & 1), oddBit = static_cast<uint32_t>(odd >> side & 1);
-    for (size_t i = 0; i < registers.size(); ++i)
-      registers[i] = registers[i] ^ (bits == 16 ? evenBit << 15 | oddBit << 31 : (i % 2 == 0 ? evenBit : oddBit) << 31);
+    const int64_t signs = (lowSigns >> side & 1) << (bits - 1) | (bits == 16 ? (highSigns >> side & 1) << 31 : 0);
+    for (U32& dword : side == 0 ? product.a : product.b)
+      dword = dword ^ signs;
   }
   if (bits == 8 && lifter.target().matrixUnit == MatrixUnit::Rdna4)
     return; // The assembler takes them, but hardware was measured to ignore them.
   const uint32_t sign = encodingOf(product.addend).signBit();
   for (U32& element : product.c)
-    element = (element & ((odd & 4) != 0 ? ~sign : ~0U)) ^ ((even & 4) != 0 ? sign : 0);
+    element = (element & ((highSigns & 4) != 0 ? ~sign : ~0U)) ^ ((lowSigns & 4) != 0 ? sign : 0);
 }
 
 /// RDNA 3 gives a 16-bit accumulator a register of its own, and op_sel picks the half. Later units pack them.
