@@ -17,8 +17,6 @@ struct Cost {
 };
 constexpr Cost lookupCost{200'000, 100}, generationCost{2'000'000, 2'000};
 
-Request requestFor(const Plan& plan) { return makeRequest(ir::serialise(plan.region)); }
-
 Entry findCached(const std::string& key) {
   if (const Entry entry = findLinked(key))
     return entry;
@@ -39,7 +37,8 @@ struct TieredRegion::Warming {
 };
 
 TieredRegion::TieredRegion(ir::Region optimised)
-    : plan_(std::move(optimised)), interpreter_(plan_), warming_(std::make_unique<Warming>()) {}
+    : unplanned_(ir::serialise(optimised)), plan_(std::move(optimised)), interpreter_(plan_),
+      warming_(std::make_unique<Warming>()) {}
 
 TieredRegion::~TieredRegion() = default;
 
@@ -60,7 +59,7 @@ Origin TieredRegion::advance(uint64_t heat) {
   using enum Warming::Stage;
   Warming& state = *warming_;
   if (state.stage == Cold && heat >= lookupCost.of(plan_)) {
-    state.request = requestFor(plan_);
+    state.request = makeRequest(unplanned_);
     state.stage = NotCached;
     if (const Entry entry = findCached(state.request.key)) {
       state.stage = Settled;
@@ -82,7 +81,7 @@ Origin TieredRegion::advance(uint64_t heat) {
 }
 
 Origin TieredRegion::compileNow(const std::function<bool()>& abandoned) {
-  const Request request = requestFor(plan_);
+  const Request request = makeRequest(unplanned_);
   if (const Entry entry = findCached(request.key))
     return install(entry, Origin::Cache);
 

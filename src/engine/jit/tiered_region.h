@@ -41,6 +41,7 @@ private:
   Origin advance(uint64_t heat);
   Origin install(Entry entry, Origin origin);
 
+  Bytes unplanned_; ///< Planning adds to a region, so the generator must start from what this plan started from.
   Plan plan_;
   interp::Interpreter interpreter_;
   std::atomic<Entry> entry_ = nullptr;
