@@ -20,6 +20,11 @@ void applyMode(ir::Builder& builder, uint32_t mode) {
   }
 }
 
+bool isSkipped(const isa::Instruction& instruction, State state, const target::Target& target) {
+  return (state.mode & State::skipsVectors) != 0 && target.generation == target::Generation::Gfx9 &&
+         instruction.encoding >= isa::Encoding::Vop1;
+}
+
 } // namespace
 
 Error at(const isa::Instruction& instruction, const Error& error) {
@@ -31,6 +36,8 @@ Lifter::Lifter(ir::Builder& builder, const Machine& machine, State state)
 
 Flow Lifter::lift(const isa::Instruction& instruction) {
   flow_ = {.state = flow_.state};
+  if (isSkipped(instruction, flow_.state, target()))
+    return flow_;
   exec_ = ir::none;
   writes_.clear();
   builder_->address = static_cast<uint32_t>(instruction.address);

@@ -73,11 +73,13 @@ void exchangePair(Lifter& lifter, unsigned bytes, unsigned unit) {
   lifter.write(lifter.operand(0), joined(first, pair.distance == 0 ? first : exchange(pair.second, 3)));
 }
 
+/// Which mnemonics an atomic has besides the one that returns the old value.
+enum class Forms : uint8_t { OnlyReturning, Plain, PlainAndSrc2 };
+
 struct LdsAtomic {
-  std::string_view name;
-  std::string_view types; ///< Each ends in its width, or is a pair of 16 bits.
+  std::string_view name, types;
   ir::AtomicOp op;
-  bool alwaysReturns = false;
+  Forms forms = Forms::PlainAndSrc2;
   bool comparandFirst = false;
 };
 
@@ -85,8 +87,6 @@ constexpr LdsAtomic atomics[] = {
     {"add", "u32 u64", Add},
     {"sub", "u32 u64", Subtract},
     {"rsub", "u32 u64", ReverseSubtract},
-    {"sub_clamp", "u32", SubtractClamped},
-    {"cond_sub", "u32", SubtractIfFits},
     {"inc", "u32 u64", Increment},
     {"dec", "u32 u64", Decrement},
     {"min", "i32 i64", MinSigned},
@@ -96,24 +96,47 @@ constexpr LdsAtomic atomics[] = {
     {"and", "b32 b64", And},
     {"or", "b32 b64", Or},
     {"xor", "b32 b64", Xor},
-    {"mskor", "b32 b64", MaskedOr},
-    {"add", "f32 f64", FloatAdd},
+    {"add", "f32", FloatAdd},
     {"min", "f32 f64", FloatMin},
-    {"min_num", "f32 f64", FloatMin},
     {"max", "f32 f64", FloatMax},
-    {"max_num", "f32 f64", FloatMax},
-    {"pk_add", "f16", PackedHalfAdd},
-    {"pk_add", "bf16", PackedBfloatAdd},
-    {"cmpstore", "b32 b64", CompareSwap},
-    {"cmpstore", "f32 f64", FloatCompareSwap},
-    {.name = "cmpst", .types = "b32 b64", .op = CompareSwap, .comparandFirst = true},
-    {.name = "cmpst", .types = "f32 f64", .op = FloatCompareSwap, .comparandFirst = true},
-    {.name = "wrxchg", .types = "b32 b64", .op = Swap, .alwaysReturns = true},
-    {.name = "storexchg", .types = "b32 b64", .op = Swap, .alwaysReturns = true},
-    {.name = "wrap", .types = "b32", .op = Wrap, .alwaysReturns = true},
-    {.name = "condxchg32", .types = "b64", .op = SwapFlagged, .alwaysReturns = true},
-    {.name = "atomic_barrier_arrive", .types = "b64", .op = BarrierArrive, .alwaysReturns = true},
+    {"sub_clamp", "u32", SubtractClamped, Forms::Plain},
+    {"cond_sub", "u32", SubtractIfFits, Forms::Plain},
+    {"mskor", "b32 b64", MaskedOr, Forms::Plain},
+    {"add", "f64", FloatAdd, Forms::Plain},
+    {"min_num", "f32 f64", FloatMin, Forms::Plain},
+    {"max_num", "f32 f64", FloatMax, Forms::Plain},
+    {"pk_add", "f16", PackedHalfAdd, Forms::Plain},
+    {"pk_add", "bf16", PackedBfloatAdd, Forms::Plain},
+    {"cmpstore", "b32 b64", CompareSwap, Forms::Plain},
+    {"cmpstore", "f32 f64", FloatCompareSwap, Forms::Plain},
+    {.name = "cmpst", .types = "b32 b64", .op = CompareSwap, .forms = Forms::Plain, .comparandFirst = true},
+    {.name = "cmpst", .types = "f32 f64", .op = FloatCompareSwap, .forms = Forms::Plain, .comparandFirst = true},
+    {"wrxchg", "b32 b64", Swap, Forms::OnlyReturning},
+    {"storexchg", "b32 b64", Swap, Forms::OnlyReturning},
+    {"wrap", "b32", Wrap, Forms::OnlyReturning},
+    {"condxchg32", "b64", SwapFlagged, Forms::OnlyReturning},
+    {"atomic_barrier_arrive", "b64", BarrierArrive, Forms::OnlyReturning},
 };
+
+/// In LDS, a sum of singles follows MODE.
+ir::Access underMode(Lifter& lifter, unsigned bytes, ir::AtomicOp op) {
+  const bool flushes = op == FloatAdd && bytes == 4 && lifter.builder().mode(ir::Format::F32).flushResult;
+  return ldsAtomic(bytes, flushes ? FloatAddFlushed : op);
+}
+
+/// gfx908's atomics that take their operand from LDS too, a signed number of dwords away. That number is in the offset,
+/// or in the top 15 bits of the address register if the offset's top bit says so.
+Semantics atomicWithinLds(ir::AtomicOp op, unsigned bytes) {
+  return [=](Lifter& lifter) {
+    const U32 given = lifter.read(lifter.operand(0));
+    const int64_t offset = lifter.modifier("offset", 0);
+    const bool perLane = (offset & 0x8000) != 0;
+    const U32 address = perLane ? field(given, 0, 17) : given;
+    const I32 distance = perLane ? as<I32>(given) >> 17 : field(lifter.constant<I32>(offset), 0, 15);
+    const Dwords data = lifter.load(ldsAccess(bytes), lifter.exec(), address + as<U32>(distance * 4));
+    lifter.atomic(underMode(lifter, bytes, op), lifter.exec(), address, pack(data.front(), data.back()));
+  };
+}
 
 Semantics atomic(const LdsAtomic& kind, unsigned bytes, bool returns) {
   return [=](Lifter& lifter) {
@@ -123,9 +146,8 @@ Semantics atomic(const LdsAtomic& kind, unsigned bytes, bool returns) {
                                                      : lifter.constant<U64>(0);
     if (kind.comparandFirst)
       std::swap(data, second);
-    const bool flushes = kind.op == FloatAdd && bytes == 4 && lifter.builder().mode(ir::Format::F32).flushResult;
-    const U64 old = lifter.atomic(ldsAtomic(bytes, flushes ? FloatAddFlushed : kind.op), lifter.exec(),
-                                  addressIn(lifter, address), data, second);
+    const U64 old =
+        lifter.atomic(underMode(lifter, bytes, kind.op), lifter.exec(), addressIn(lifter, address), data, second);
     if (returns)
       writeAtomicResult(lifter, lifter.operand(0), bytes, old);
   };
@@ -182,10 +204,14 @@ void addLds(Table& table) {
     for (const std::string& type : split(kind.types, ' ')) {
       const unsigned bytes = type.ends_with("64") ? 8 : 4;
       table.add(fmt::format("ds_{}_rtn_{}", kind.name, type), atomic(kind, bytes, true));
-      if (!kind.alwaysReturns)
+      if (kind.forms != Forms::OnlyReturning)
         table.add(fmt::format("ds_{}_{}", kind.name, type), atomic(kind, bytes, false));
+      if (kind.forms == Forms::PlainAndSrc2)
+        table.add(fmt::format("ds_{}_src2_{}", kind.name, type), atomicWithinLds(kind.op, bytes));
     }
   }
+  table.add("ds_write_src2_b32", atomicWithinLds(Swap, 4));
+  table.add("ds_write_src2_b64", atomicWithinLds(Swap, 8));
   table.add("ds_append", countLanes(Add));
   table.add("ds_consume", countLanes(Subtract));
   table.add("ds_atomic_async_barrier_arrive_b64", [](Lifter& lifter) {

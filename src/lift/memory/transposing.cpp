@@ -86,13 +86,18 @@ Semantics fromGlobal(Transposition shape) {
 void addTransposing(Table& table) {
   table.add("ds_read_b64_tr_b16", fromLds({16, 0b1100}));
   table.add("ds_read_b64_tr_b8", fromLds({8, 0b1110}));
+  table.add("ds_read_b96_tr_b6", fromLds({6, 0b1111}));
   table.add("ds_read_b64_tr_b4", fromLds({4, 0b1111}));
 
-  constexpr Transposition halves{16, 0b111}, bytes{8, 0b1011};
+  constexpr Transposition halves{16, 0b111}, bytes{8, 0b1011}, sixes{6, 0b11011}, nibbles{4, 0b10111};
   table.add("ds_load_tr16_b128", fromLds(halves));
   table.add("ds_load_tr8_b64", fromLds(bytes));
+  table.add("ds_load_tr6_b96", fromLds(sixes));
+  table.add("ds_load_tr4_b64", fromLds(nibbles));
   table.add("global_load_tr_b128 global_load_tr16_b128", fromGlobal(halves));
   table.add("global_load_tr_b64 global_load_tr8_b64", fromGlobal(bytes));
+  table.add("global_load_tr6_b96", fromGlobal(sixes));
+  table.add("global_load_tr4_b64", fromGlobal(nibbles));
 }
 
 } // namespace drywave::lift::memory
