@@ -1,0 +1,1 @@
+drywave_tests(lanes_instruction USES test_support)

@@ -1,0 +1,1 @@
+drywave_tests(memory_instruction USES test_support)

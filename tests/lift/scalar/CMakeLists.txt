@@ -1,0 +1,1 @@
+drywave_tests(scalar_instruction USES test_support)
