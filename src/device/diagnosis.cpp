@@ -28,8 +28,15 @@ std::vector<object::SourceLine> sourceAt(const object::CodeObject& code, uint64_
   return exact;
 }
 
-bool isScratch(const engine::Stop& stop) {
-  return stop.space == ir::Space::Scratch || stop.address >> 32 == ir::scratchAperture >> 32;
+/// The offset in its thread's scratch that a bad access was aiming for, if it was.
+std::optional<int32_t> scratchOffset(const Halt& halt, const Dispatch& dispatch) {
+  const engine::Stop& stop = halt.stop;
+  if (stop.space == ir::Space::Scratch || stop.address >> 32 == ir::scratchAperture >> 32)
+    return static_cast<int32_t>(stop.address);
+  // Older targets go through a buffer, in which the lanes' dwords take turns. A gap of its own size follows it.
+  if (stop.address - halt.scratch < 2 * dispatch.waveScratchBytes())
+    return static_cast<int32_t>((stop.address - halt.scratch) / dispatch.waveSize() / 4 * 4);
+  return std::nullopt;
 }
 
 std::string hintFor(uint64_t address, const Memory& memory) {
@@ -52,14 +59,15 @@ std::string_view complaintAbout(const BadAccess& access) {
   return access.write && !access.nearest->writable ? "is in read-only memory" : "runs past the end of its allocation";
 }
 
-void describeAccess(Fault& fault, const engine::Stop& stop, const Dispatch& dispatch, const Memory& memory) {
+void describeAccess(Fault& fault, const Halt& halt, const Dispatch& dispatch, const Memory& memory) {
+  const engine::Stop& stop = halt.stop;
   BadAccess& access =
       fault.access.emplace(BadAccess{stop.space, stop.write, stop.misaligned, stop.address, stop.bytes});
   const std::string what =
       fmt::format("{} of {} byte{}", stop.write ? "write" : "read", stop.bytes, stop.bytes == 1 ? "" : "s");
-  if (isScratch(stop) && !stop.misaligned) {
-    fault.summary = fmt::format("{} at offset {} is outside the thread's {} bytes of scratch memory", what,
-                                static_cast<int32_t>(stop.address), dispatch.input(ir::Input::ScratchBytes));
+  if (const std::optional<int32_t> offset = scratchOffset(halt, dispatch); offset && !stop.misaligned) {
+    fault.summary = fmt::format("{} at offset {} is outside the thread's {} bytes of scratch memory", what, *offset,
+                                dispatch.input(ir::Input::ScratchBytes));
     access.hint = dispatch.launch.kernel->descriptor.dynamicStack
                       ? "the stack has overflowed, or an index into a local array is out of range"
                       : "an index into a local array is probably out of range";
@@ -88,7 +96,7 @@ Fault diagnose(const Halt& halt, const Dispatch& dispatch, const Memory& memory,
   case Fault::Cause::Access:
     fault.thread =
         Dispatch::positionIn(dispatch.shapeAt(fault.block).block, halt.wave * dispatch.waveSize() + halt.stop.lane);
-    describeAccess(fault, halt.stop, dispatch, memory);
+    describeAccess(fault, halt, dispatch, memory);
     break;
   case Fault::Cause::Jump:
     fault.summary = fmt::format("jump to {:#x}, where this module has no code", halt.target);

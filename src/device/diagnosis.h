@@ -13,6 +13,7 @@ struct Halt {
   uint64_t address = 0; ///< In the image.
   uint64_t target = 0;  ///< Of a jump.
   engine::Stop stop;
+  uint64_t scratch = 0; ///< The wave's.
 };
 
 /// Puts them in the user's terms.

@@ -121,8 +121,14 @@ Halt Workgroup::position(Fault::Cause cause) const {
 
 Halt Workgroup::haltOf(const WaveSlot& slot, Fault::Cause cause) const {
   const engine::Wave& wave = slot.wave;
-  const auto number = static_cast<unsigned>(wave.inputs[static_cast<unsigned>(WaveIndex)]);
-  return {cause, index_, number, wave.address, wave.target, wave.stop};
+  const auto input = [&](ir::Input which) { return wave.inputs[static_cast<unsigned>(which)]; };
+  return {cause,
+          index_,
+          static_cast<unsigned>(input(WaveIndex)),
+          wave.address,
+          wave.target,
+          wave.stop,
+          input(ScratchAddress)};
 }
 
 } // namespace drywave::device

@@ -7,6 +7,8 @@
 #include "support/snippet.h"
 #include "toolchain/compile.h"
 
+#include <filesystem>
+
 namespace drywave::test {
 namespace {
 
@@ -30,7 +32,7 @@ std::shared_ptr<device::Module> build(device::Device& device, const std::string&
 device::Engine defaultEngine() { return jitRequested() ? device::Engine::Jit : device::Engine::Interpreter; }
 
 std::string checkoutFile(std::string_view path) {
-  return fmt::format("{}/{}/{}", installation::root(), DRYWAVE_SOURCE_DIR, path);
+  return (std::filesystem::path(installation::root()) / DRYWAVE_SOURCE_DIR / path).lexically_normal();
 }
 
 TestDevice::TestDevice(std::string_view target) : TestDevice(optionsFor(target)) {}

@@ -1,0 +1,1 @@
+drywave_tests(device USES test_support LIBRARIES nlohmann_json::nlohmann_json)

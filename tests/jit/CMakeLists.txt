@@ -1,0 +1,1 @@
+drywave_tests(jit USES test_support)

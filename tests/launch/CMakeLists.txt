@@ -1,0 +1,1 @@
+drywave_tests(launch USES harness LIBRARIES nlohmann_json::nlohmann_json)
