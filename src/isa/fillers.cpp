@@ -28,6 +28,13 @@ Fillers withThreeSources(Fillers fillers) {
   return fillers;
 }
 
+/// The bits of op_sel_hi are usually ones, but most matrix products have other uses for them.
+Fillers packed(Generation generation) {
+  if (generation == Generation::Gfx10 || generation == Generation::Gfx11)
+    return withThreeSources({optional({14, 1}, 1), optional({59, 2}, 3), {{0, 8}, {result}}});
+  return withThreeSources({flag(14), {{59, 2}, {0, 3, 1}}, optional({0, 8}, result)});
+}
+
 Fillers scalarMemory(Generation generation) {
   const Filler offset = generation == Generation::Gfx9 ? optional({17, 1}, 1) : optional({57, 7}, nullOf(generation));
   return {offset, optional({6, 7}, result), optional({0, 6}, scalarFirst / 2)};
@@ -36,14 +43,14 @@ Fillers scalarMemory(Generation generation) {
 Fillers flat(Generation generation) {
   if (generation >= Generation::Gfx12)
     return {flag(52),
-            {{0, 7}, {nullOf(generation), scalarFirst, 0}},
+            {{0, 7}, {scalarFirst, nullOf(generation), 0}},
             optional({32, 8}, result),
             optional({55, 8}, second),
             optional({64, 8}, first),
             optional({49, 1}, 1)};
   const uint32_t noBase = generation == Generation::Gfx9 ? 0x7f : nullOf(generation);
   return {flag(generation == Generation::Gfx11 ? 14 : 16),
-          {{48, 7}, {noBase, 0, scalarFirst}},
+          {{48, 7}, {scalarFirst, noBase, 0}},
           optional({32, 8}, first),
           optional({40, 8}, second),
           optional({56, 8}, result)};
@@ -138,7 +145,7 @@ Fillers fillersOf(const Format& format, Generation generation) {
   case Encoding::Vop3:
     return withThreeSources({{{0, 8}, {result, execLo, 0}}});
   case Encoding::Vop3p:
-    return withThreeSources({flag(14), {{59, 2}, {0, 3, 1}}, optional({0, 8}, result)});
+    return packed(generation);
   case Encoding::Vopd:
     return dual();
   case Encoding::Vopd3:
