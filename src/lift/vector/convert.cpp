@@ -64,11 +64,8 @@ void addBetweenFloats(VectorTable& table) {
     alu.useNearestWithDenormals();
     alu.writePair<Bf16>(alu.source<F32>(0), alu.source<F32>(1));
   });
-  table.vector("v_pack_b32_f16", [](F16 a, F16 b) {
-    const ir::FloatMode& mode = a.builder->mode(ir::Format::F16);
-    auto bits = [&](F16 x) { return (mode.flushInputs || mode.flushResult ? flush(x) : x).bits(); };
-    return packHalves(bits(a), bits(b));
-  });
+  table.vector("v_pack_b32_f16",
+               [](F16 a, F16 b) { return packHalves(flushedByMode(a).bits(), flushedByMode(b).bits()); });
 }
 
 void addFromIntegers(VectorTable& table) {

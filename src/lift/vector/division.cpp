@@ -54,7 +54,7 @@ F finishQuotient(VectorAlu& alu, F residual, F reciprocal, F quotient, Bool scal
 template <typename F>
 F fixUp(F quotient, F denominator, F numerator) {
   F exact = numerator / denominator;
-  return select(isFinite(exact) & (exact != 0), copySign(quotient, exact), exact);
+  return select(isFinite(exact) & (exact != 0), copySign(flushedByMode(quotient), exact), exact);
 }
 
 } // namespace

@@ -62,6 +62,13 @@ F copySign(F magnitude, F sign) {
   return as<F>(magnitudeBits(magnitude) | (sign.bits() & signBit<F>));
 }
 
+/// For a result that is only chosen or moved: no arithmetic has applied MODE to it.
+template <typename F>
+F flushedByMode(F x) {
+  const ir::FloatMode& mode = x.builder->mode(F::format);
+  return mode.flushInputs || mode.flushResult ? flush(x) : x;
+}
+
 template <typename F>
 Bool isFinite(F x) {
   return abs(x) < infinity;

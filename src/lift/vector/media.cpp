@@ -49,7 +49,7 @@ U32 averageBytes(U32 a, U32 b, U32 roundUp) {
 
 /// The choice for the longest axis of a direction. Ties go to the later axis.
 F32 byMajorAxis(F32 x, F32 y, F32 z, F32 forX, F32 forY, F32 forZ) {
-  return select((abs(z) >= abs(x)) & (abs(z) >= abs(y)), forZ, select(abs(y) >= abs(x), forY, forX));
+  return flushedByMode(select((abs(z) >= abs(x)) & (abs(z) >= abs(y)), forZ, select(abs(y) >= abs(x), forY, forX)));
 }
 
 F32 mirroredBy(F32 axis, F32 coordinate) { return select(axis < 0, -coordinate, coordinate); }

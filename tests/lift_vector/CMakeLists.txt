@@ -1,0 +1,1 @@
+drywave_tests(lift_vector USES test_support LIBRARIES mpfr)
