@@ -100,8 +100,8 @@ TEST(Dpp, EightLanesReadZeroFromInactiveOnesUnlessFetching) {
 
 TEST(Dpp, MovesBothDwordsOfAWideSource) {
   TestWave wave("gfx942");
-  prepare(wave).run("v_mov_b64_dpp v[0:1], v[2:3] row_newbcast:2 row_mask:0xf bank_mask:0xf");
-  EXPECT_EQ(wave.v64(0, 20), uint64_t{18000} << 32 | 118);
+  prepare(wave).run("v_mov_b64_dpp v[0:1], v[2:3] row_newbcast:3 row_mask:0xf bank_mask:0xf");
+  EXPECT_EQ(wave.v64(0, 20), uint64_t{19000} << 32 | 119);
 }
 
 TEST(Dpp, LanesThatSitOutGiveZeroInAMask) {

@@ -77,7 +77,8 @@ std::vector<Pattern> patterns() {
        "%t = fpext * %a to float; %u = fpext * %b to float; %v = bitcast i32 %n to float; %r = call float "
        "@llvm.fma(float %t, float %u, float %v)",
        "f32"},
-      {"f64", "%t = and i32 %n, 3; %r = call * @llvm.amdgcn.trig.preop(* %a, i32 %t)"},
+      {"f64",
+       "%t = and i32 %n, 3; %u = call * @llvm.maxnum(* %a, * 1.0); %r = call * @llvm.amdgcn.trig.preop(* %u, i32 %t)"},
       {"i32", "%r = call float @llvm.amdgcn.cvt.off.f32.i4(* %a)", "f32"},
       {"i32", "%t = lshr * %a, 24; %r = uitofp * %t to float", "f32"},
   };

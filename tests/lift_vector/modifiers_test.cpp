@@ -183,7 +183,7 @@ TEST(Modifiers, PackedHalves) {
       {"gfx1100", "v_pk_add_u16 v0, v2, 1.0", {0x20003}, 0x3f82'0003},
       {"gfx1250", "v_pk_add_bf16 v0, v2, 2.0 op_sel_hi:[1,0]", {0x4000'3f80}, 0x4080'4040},
       {"gfx1030", "v_mov_b32 v0, 0\nv_pk_fmac_f16 v0, 2.0, v2", {twoOne}, 0x0000'4000},
-      {"gfx1100", "v_mov_b32 v0, 0\nv_pk_fmac_f16 v0, 2.0, v2", {twoOne}, 0x4400'4000},
+      {"gfx1100", "v_mov_b32 v0, 0\nv_pk_fmac_f16 v0, 0x40004000, v2", {twoOne}, 0x4400'4000},
   });
 }
 
@@ -196,7 +196,8 @@ TEST(Modifiers, PackedSingles) {
        pair(minus | half, six)},
       {"gfx942", "v_pk_add_f32 v[0:1], v[2:3], 1.0 op_sel_hi:[1,0]", {one, two}, pair(three, two)},
       {"gfx942", "v_pk_mul_f32 v[0:1], v[2:3], s[4:5]", {one, two, three, half}, pair(one, three)},
-      {"gfx1250", "v_pk_mul_f32 v[0:1], v[2:3], s[4:5]", {one, two, three, half}, pair(six, three)},
+      // The same instruction, which LLVM only assembles for gfx1250 with op_sel_hi clear.
+      {"gfx1250", ".long 0xcc284000, 0x18000902", {one, two, three, half}, pair(six, three)},
       {"gfx942", "v_pk_mov_b32 v[0:1], v[2:3], v[4:5] op_sel:[1,0]", {1, 2, 3, 4}, pair(3, 2)},
       {"gfx90a", "v_pk_mov_b32 v[0:1], s[2:3], s[2:3] op_sel:[0,1]", {1, 2}, pair(2, 1)},
   });
