@@ -4,9 +4,12 @@ set_target_properties(count_witnesses PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJ
 target_link_libraries(count_witnesses PRIVATE drywave_lift)
 
 set(log ${CMAKE_CURRENT_BINARY_DIR}/mnemonics.log)
-file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/tests/lift_*)
+set(tests ${PROJECT_SOURCE_DIR}/tests)
+file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${tests} ${tests}/lift* ${tests}/matrix ${tests}/image)
 set(runs "")
 foreach(suite IN LISTS suites)
-  list(APPEND runs COMMAND ${CMAKE_COMMAND} -E env DRYWAVE_TEST_MNEMONICS=${log} $<TARGET_FILE:${suite}_tests> --gtest_brief=1)
+  list(APPEND runs COMMAND ${CMAKE_COMMAND} -E env DRYWAVE_TEST_MNEMONICS=${log}
+       $<TARGET_FILE:${suite}_tests> --gtest_brief=1)
 endforeach()
-add_custom_target(witnesses COMMAND ${CMAKE_COMMAND} -E rm -f ${log} ${runs} COMMAND count_witnesses ${log} USES_TERMINAL VERBATIM)
+add_custom_target(witnesses COMMAND ${CMAKE_COMMAND} -E rm -f ${log} ${runs}
+                  COMMAND count_witnesses ${log} USES_TERMINAL VERBATIM)

@@ -1,6 +1,6 @@
 // Reads the log that the instruction tests wrote, and counts each target's implemented mnemonics by their witness.
 // Fails if the lifter's table has one that no test ran.
-#include "isa/catalog.h"
+#include "lift/coverage.h"
 #include "lift/table.h"
 #include "support/file.h"
 #include "support/text.h"
@@ -45,7 +45,6 @@ void printRow(std::string_view name, const std::vector<std::string_view>& mnemon
 
 int report(const std::string& path) {
   const Log log = readLog(path);
-  const lift::Table& table = lift::Table::instance();
   std::set<std::string_view> notRun;
   fmt::print("{:<12}{:>12}", "target", "implemented");
   for (const char* column : columns)
@@ -53,13 +52,12 @@ int report(const std::string& path) {
   fmt::print("\n");
   for (const char* name :
        {"gfx908", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1150", "gfx1201", "gfx1250"}) {
-    std::vector<std::string_view> implemented;
-    for (const isa::CatalogEntry& entry : isa::catalogOf(*target::findTarget(name)))
-      if (table.find(entry.mnemonic) != nullptr)
-        implemented.push_back(entry.mnemonic);
+    const lift::Coverage coverage = lift::coverageOf(*target::findTarget(name));
+    std::vector<std::string_view> implemented = coverage.exact;
+    implemented.insert(implemented.end(), coverage.approximate.begin(), coverage.approximate.end());
     printRow(name, implemented, log, notRun);
   }
-  printRow("the table", table.mnemonics(), log, notRun);
+  printRow("the table", lift::Table::instance().mnemonics(), log, notRun);
   for (std::string_view mnemonic : notRun)
     fmt::print("no test ran {}\n", mnemonic);
   return notRun.empty() ? 0 : 1;
