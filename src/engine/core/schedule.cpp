@@ -79,7 +79,8 @@ private:
           useIn(region_[phi][i], region_.blocks[block].predecessors[i]);
     for (auto value = order.rbegin(); value != order.rend(); ++value) {
       const Node& node = region_[*value];
-      homes_[*value] = isPinned(node.op) ? node.block : leastNested(node.block, homes_[*value]);
+      homes_[*value] =
+          isPinned(node.op) ? node.block : besideOperands(node.block, leastNested(node.block, homes_[*value]));
       if (node.op != Op::Phi)
         for (Value operand : node.operands)
           useIn(operand, homes_[*value]);
@@ -103,6 +104,15 @@ private:
         best = block;
     }
     return best;
+  }
+
+  /// Moving past a barrier saves no work, and would part a node from the loads that feed it.
+  BlockId besideOperands(BlockId earliest, BlockId chosen) const {
+    BlockId block = chosen;
+    while (block > earliest && region_.blocks[block].predecessors.size() == 1 &&
+           region_.blocks[block - 1].successors == SmallVector<BlockId, 2>{block})
+      --block;
+    return block == earliest ? earliest : chosen;
   }
 
   /// A node joins the phase that is being filled if it can. A value's level is 2p when it is ready for the serial part
