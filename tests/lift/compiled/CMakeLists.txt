@@ -1,0 +1,1 @@
+drywave_tests(compiled_instruction USES test_support)
