@@ -1,0 +1,117 @@
+#include "cli/launcher.h"
+
+#include "cli/exit_status.h"
+#include "support/installation.h"
+
+#include <nlohmann/json.hpp>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+
+namespace drywave::cli {
+namespace {
+
+using Kind = hip::Incident::Kind;
+
+std::string createSession(const TemporaryFolder& folder) {
+  std::string path = folder / "session";
+  hip::Session::create(path);
+  return path;
+}
+
+void prepend(Command& command, const char* variable, const std::string& entry) {
+  const std::optional<std::string> present = environmentVariable(variable);
+  if (!present || !present->starts_with(entry))
+    command.environment[variable] = present ? entry + ':' + *present : entry;
+}
+
+void redirectRuntime(Command& command) {
+  const std::string redirect = installation::libraryFile("libdrywave-redirect.so");
+  if (redirect.contains(':'))
+    throw invalidInput("the dynamic linker cannot load drywave from a path with a colon: {}", redirect);
+  prepend(command, "LD_AUDIT", redirect);
+  // For programs that look for the library themselves before they load it.
+  prepend(command, "LD_LIBRARY_PATH", installation::libraryFolder());
+  // With an auditor, glibc sizes thread-local storage before it has seen the program's libraries.
+  prepend(command, "GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=8192");
+}
+
+/// Runs the command and passes on requests to stop. They are blocked and waited for, so none can slip in between.
+ExitStatus runForwardingSignals(const Command& command) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGCHLD})
+    sigaddset(&signals, signal);
+  std::signal(SIGCHLD, SIG_DFL); // Were it ignored, the child's status would be lost.
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+
+  Process program(command);
+  for (siginfo_t received{};;) {
+    if (sigwaitinfo(&signals, &received) < 0)
+      continue;
+    if (received.si_signo != SIGCHLD) {
+      if (received.si_code != SI_KERNEL) // A terminal has told the program itself.
+        program.sendSignal(received.si_signo);
+    } else if (siginfo_t ended{};
+               waitid(P_PID, program.id(), &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid != 0) {
+      return program.wait();
+    }
+  }
+}
+
+} // namespace
+
+Launcher::Launcher() : session_(createSession(folder_)) {}
+
+void Launcher::run(Command command) {
+  arguments_ = command.arguments;
+  redirectRuntime(command);
+  command.environment[hip::Session::variable] = folder_ / "session";
+  status_ = runForwardingSignals(command);
+  incidents_ = session_.incidents();
+  if (status_.signal != 0 && status_.signal != SIGINT && status_.signal != SIGPIPE)
+    fmt::print(stderr, "drywave: the program ended with signal {} ({})\n", status_.signal, strsignal(status_.signal));
+}
+
+bool Launcher::saw(Kind kind) const { return std::ranges::count(incidents_, kind, &hip::Incident::kind) != 0; }
+
+int Launcher::exitStatus() const {
+  if (saw(Kind::Fault))
+    return KernelFault;
+  if (saw(Kind::UnsupportedCode) || saw(Kind::UnsupportedCall))
+    return Unsupported;
+  if (status_.succeeded() && saw(Kind::Interruption))
+    return Interrupted;
+  return status_.succeeded() && saw(Kind::Failure) ? Failure : status_.code;
+}
+
+std::string Launcher::report() const {
+  using Json = nlohmann::ordered_json;
+  Json faults = Json::array(), unsupported = Json::array(), errors = Json::array();
+  for (const auto& [kind, text] : incidents_) {
+    Json& messages = kind == Kind::UnsupportedCall ? unsupported : errors;
+    if (kind == Kind::Fault || kind == Kind::UnsupportedCode || kind == Kind::Interruption)
+      faults.push_back(Json::parse(text));
+    else if (std::find(messages.begin(), messages.end(), text) == messages.end())
+      messages.push_back(text);
+  }
+  const hip::Counters& counters = session_.counters();
+  const Json report{{"version", 1},
+                    {"command", arguments_},
+                    {"status", exitStatus()},
+                    {"programStatus", status_.code},
+                    {"launches", counters.launches.load()},
+                    {"workgroups", counters.workgroups.load()},
+                    {"waves", counters.waves.load()},
+                    {"interpretedRuns", counters.interpretedRuns.load()},
+                    {"compiledRuns", counters.compiledRuns.load()},
+                    {"seconds", static_cast<double>(counters.kernelNanoseconds) / 1e9},
+                    {"faults", faults},
+                    {"unsupported", unsupported},
+                    {"errors", errors}};
+  return report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+} // namespace drywave::cli

@@ -1,0 +1,31 @@
+// Runs a program with drywave's HIP runtime in the place of AMD's, and learns what became of its kernels.
+#pragma once
+
+#include "hip/session/session.h"
+#include "support/process.h"
+
+namespace drywave::cli {
+
+class Launcher {
+public:
+  Launcher();
+
+  /// Returns when the program has ended. Until then, signals that ask this process to stop go to the program.
+  void run(Command command);
+
+  /// 86 or 87 when any of the program's processes earned it, whatever the program made of the error; else its own.
+  int exitStatus() const;
+  /// As JSON.
+  std::string report() const;
+
+private:
+  bool saw(hip::Incident::Kind kind) const;
+
+  TemporaryFolder folder_;
+  hip::Session session_;
+  std::vector<std::string> arguments_;
+  ExitStatus status_;
+  std::vector<hip::Incident> incidents_;
+};
+
+} // namespace drywave::cli

@@ -1,0 +1,157 @@
+#include "hip/api/properties.h"
+
+#include "hip/occupancy.h"
+#include "hip/status.h"
+
+#include <algorithm>
+#include <climits>
+
+namespace drywave::hip {
+namespace {
+
+/// The bits of hipDeviceArch_t: atomics, doubles, votes, shuffles, fences and 3D grids.
+constexpr uint32_t archFeatures = 0b0'1001'0111'1111'1111;
+/// Of s_memrealtime, in kHz.
+constexpr int wallClockRate = 100'000;
+
+template <size_t Size>
+void copyText(std::array<char, Size>& field, std::string_view text) {
+  text.copy(field.data(), Size - 1);
+}
+
+int registersPerMultiprocessor(const target::Target& target) {
+  return static_cast<int>(target.resources.simdsPerBlock * target.resources.vgprsPerSimd * target.defaultWaveSize());
+}
+
+/// The members that both layouts have.
+template <typename Layout>
+Layout commonProperties(const device::Device& device) {
+  const target::Target& target = *device.target().target;
+  const target::Product& product = target.product;
+  const std::string digits(target.name.substr(std::string_view("gfx").size()));
+  constexpr int mostThreads = device::maxBlockThreads;
+
+  Layout properties{};
+  copyText(properties.name, product.name);
+  copyText(properties.gcnArchName, device.target().str());
+  properties.major = std::stoi(digits.substr(0, digits.size() - 2));
+  properties.minor = digits[digits.size() - 2] - '0';
+  properties.arch = archFeatures;
+  properties.integrated = product.integrated;
+  properties.eccEnabled = device.target().sramEcc == target::Setting::On;
+  properties.clockRate = properties.clockInstructionRate = product.clockMHz * 1000;
+
+  properties.totalGlobalMem = device.options().memoryBytes;
+  properties.totalConstMem = properties.memPitch = INT_MAX;
+  properties.memoryClockRate = product.memoryClockMHz * 1000;
+  properties.memoryBusWidth = product.memoryBusBits;
+  properties.l2CacheSize = product.l2CacheKiB << 10;
+  properties.textureAlignment = properties.texturePitchAlignment = 256;
+
+  properties.multiProcessorCount = multiprocessors(target);
+  properties.warpSize = target.defaultWaveSize();
+  properties.maxThreadsPerMultiProcessor = threadsPerMultiprocessor(target);
+  properties.maxThreadsPerBlock = mostThreads;
+  properties.maxThreadsDim = {mostThreads, mostThreads, mostThreads};
+  properties.maxGridSize = {INT_MAX, 65536, 65536};
+  properties.regsPerBlock = registersPerMultiprocessor(target);
+  properties.sharedMemPerBlock = target.maxLdsBytes;
+  properties.maxSharedMemoryPerMultiProcessor = target.resources.ldsBytesPerBlock;
+
+  properties.kernelExecTimeoutEnabled = device.options().timeoutSeconds != 0;
+  properties.concurrentKernels = properties.cooperativeLaunch = properties.canMapHostMemory = 1;
+  properties.managedMemory = properties.concurrentManagedAccess = properties.isLargeBar = 1;
+  return properties;
+}
+
+} // namespace
+
+PropertiesV5 propertiesV5Of(const device::Device& device) {
+  auto properties = commonProperties<PropertiesV5>(device);
+  const char stepping = device.target()->name.back();
+  properties.gcnArch =
+      properties.major * 100 + properties.minor * 10 + std::stoi(std::string(1, stepping), nullptr, 16);
+  return properties;
+}
+
+Properties propertiesOf(const device::Device& device) {
+  const target::Target& target = *device.target().target;
+  auto properties = commonProperties<Properties>(device);
+  copyText(properties.uuid, fmt::format("drywave-{}", target.name));
+  properties.regsPerMultiprocessor = properties.regsPerBlock;
+  properties.sharedMemPerBlockOptin = properties.sharedMemPerBlock;
+  properties.sharedMemPerMultiprocessor = properties.maxSharedMemoryPerMultiProcessor;
+  properties.maxBlocksPerMultiProcessor = target.resources.simdsPerBlock * target.resources.wavesPerSimd;
+  properties.deviceOverlap = properties.asyncEngineCount = properties.streamPrioritiesSupported = 1;
+  properties.globalL1CacheSupported = properties.localL1CacheSupported = properties.hostNativeAtomicSupported = 1;
+  properties.unifiedAddressing = properties.hostRegisterSupported = properties.canUseHostPointerForRegisteredMem = 1;
+  return properties;
+}
+
+int attributeOf(const device::Device& device, int attribute) {
+  const Properties p = propertiesOf(device);
+  const target::Target& target = *device.target().target;
+  constexpr int lastPortable = 91, firstOfAmd = 10000, lastOfAmd = 10020;
+  require((attribute >= 0 && attribute <= lastPortable) || (attribute >= firstOfAmd && attribute <= lastOfAmd));
+
+  // The attributes that are not listed are zero.
+  const std::initializer_list<std::pair<int, size_t>> values{
+      {0, p.eccEnabled},
+      {2, p.asyncEngineCount},
+      {3, p.canMapHostMemory},
+      {4, p.canUseHostPointerForRegisteredMem},
+      {5, p.clockRate},
+      {8, p.concurrentKernels},
+      {9, p.concurrentManagedAccess},
+      {10, p.cooperativeLaunch},
+      {12, p.deviceOverlap},
+      {14, p.globalL1CacheSupported},
+      {15, p.hostNativeAtomicSupported},
+      {16, p.integrated},
+      {18, p.kernelExecTimeoutEnabled},
+      {19, p.l2CacheSize},
+      {20, p.localL1CacheSupported},
+      {23, p.major},
+      {24, p.managedMemory},
+      {25, p.maxBlocksPerMultiProcessor},
+      {26, p.maxThreadsDim[0]},
+      {27, p.maxThreadsDim[1]},
+      {28, p.maxThreadsDim[2]},
+      {29, p.maxGridSize[0]},
+      {30, p.maxGridSize[1]},
+      {31, p.maxGridSize[2]},
+      {55, p.maxThreadsDim[0]},
+      {56, p.maxThreadsPerBlock},
+      {57, p.maxThreadsPerMultiProcessor},
+      {58, p.memPitch},
+      {59, p.memoryBusWidth},
+      {60, p.memoryClockRate},
+      {61, p.minor},
+      {63, p.multiProcessorCount},
+      {71, p.regsPerBlock},
+      {72, p.regsPerMultiprocessor},
+      {74, p.sharedMemPerBlock},
+      {75, p.sharedMemPerBlockOptin},
+      {76, p.sharedMemPerMultiprocessor},
+      {78, p.streamPrioritiesSupported},
+      {81, p.textureAlignment},
+      {82, p.texturePitchAlignment},
+      {83, p.totalConstMem},
+      {84, p.totalGlobalMem},
+      {85, p.unifiedAddressing},
+      {87, p.warpSize},
+      {90, p.hostRegisterSupported},
+      {10000, p.clockInstructionRate},
+      {10002, p.maxSharedMemoryPerMultiProcessor},
+      {10011, p.isLargeBar},
+      {10015, target.product.computeUnits},
+      {10016, 1}, // Fine-grained memory.
+      {10017, wallClockRate},
+      {10018, 1}, // Chiplets.
+      {10019, target.resources.maxVgprs},
+  };
+  const auto* found = std::ranges::find(values, attribute, &std::pair<int, size_t>::first);
+  return found != values.end() ? static_cast<int>(std::min<size_t>(found->second, INT_MAX)) : 0;
+}
+
+} // namespace drywave::hip

@@ -1,0 +1,1 @@
+drywave_library(hostcall USES support device)

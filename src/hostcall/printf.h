@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+namespace drywave::hostcall {
+
+/// Formats what a kernel has sent: the format string, then its arguments. A number takes one word, and a string as
+/// many as hold it and its terminator. The text ends where the arguments run out.
+std::string formatPrintf(std::span<const uint64_t> words);
+
+} // namespace drywave::hostcall
