@@ -22,7 +22,12 @@ build_needs=(
   "rocm include/hip/hip_runtime.h libamdhip64-dev -"
   "rocm amdgcn/bitcode/ocml.bc rocm-device-libs -"
 )
+bench_needs=(
+  "header CL/cl.h opencl-c-headers opencl-headers"
+  "library libOpenCL.so ocl-icd-opencl-dev ocl-icd"
+)
 lint_needs=(
+  "${bench_needs[@]}"
   "llvm bin/clang-format clang-format-22 clang-format=22"
   "llvm bin/clang-tidy clang-tidy-22 clang-tools=22"
   "program git git git"
@@ -57,6 +62,7 @@ is_below() {
 has_llvm() { [[ -e $llvm/$1 ]]; }
 has_program() { command -v "$1" >/dev/null; }
 has_rocm() { is_below "$1" "${ROCM_PATH:-}" /opt/rocm /usr /usr/lib /usr/lib/x86_64-linux-gnu "$llvm/lib"; }
+has_library() { is_below "$1" /usr/lib/x86_64-linux-gnu /usr/lib64 /usr/lib /usr/local/lib "$llvm/lib"; }
 has_header() {
   local prefixes
   IFS=: read -ra prefixes <<<"${CMAKE_PREFIX_PATH:-}"

@@ -1,0 +1,89 @@
+#include "bench/contestant.h"
+
+#include "device/device.h"
+#include "device/signature.h"
+#include "support/file.h"
+#include "toolchain/compile.h"
+
+#include <algorithm>
+
+namespace drywave::bench {
+namespace {
+
+object::CodeObject compile(const std::string& source, const target::TargetId& target) {
+  const MappedFile file(
+      toolchain::compileCached(toolchain::Toolchain::find(), {.sources = {projectFile(source)}, .targets = {target}})
+          .path);
+  return {file.bytes(), file.owner()};
+}
+
+class Emulated : public Contestant {
+public:
+  Emulated(const Workload& workload, const device::Options& options) : workload_(workload), device_(options) {
+    const auto module = std::make_shared<device::Module>(device_, compile(workload.source, options.target));
+    launch_ = {.module = module,
+               .kernel = &device::chooseKernel(module->code(), ""),
+               .grid = workload.grid,
+               .block = workload.block,
+               .dynamicLdsBytes = workload.ldsBytes};
+    for (size_t i = 0; i < workload.arguments.size(); ++i)
+      launch_.setArgument(launch_.kernel->arguments.at(i).offset, place(workload.arguments[i]).bytes);
+  }
+
+  std::string name() const override { return fmt::format("{} on {}", workload_.source, device_.target()->name); }
+  void resetOutput() override { std::ranges::copy(initialOutput_, output_); }
+  void run() override { device_.run(launch_); }
+  bool isCorrect() override { return workload_.isCorrect(output_); }
+
+private:
+  /// A buffer goes to the device, and its address takes its place.
+  Argument place(const Argument& argument) {
+    if (argument.kind == Argument::Kind::Value)
+      return argument;
+    auto* buffer = static_cast<uint8_t*>(device_.memory().allocate(argument.bytes.size()));
+    if (buffer == nullptr)
+      throw std::bad_alloc();
+    std::ranges::copy(argument.bytes, buffer);
+    if (argument.kind == Argument::Kind::Output) {
+      output_ = buffer;
+      initialOutput_ = argument.bytes;
+    }
+    return value(buffer);
+  }
+
+  const Workload& workload_;
+  device::Device device_;
+  device::Launch launch_;
+  uint8_t* output_ = nullptr;
+  ByteView initialOutput_;
+};
+
+} // namespace
+
+std::unique_ptr<Contestant> onDrywave(const Workload& workload, const device::Options& options) {
+  return std::make_unique<Emulated>(workload, options);
+}
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+std::vector<double> race(const Contestants& contestants, unsigned repeats) {
+  std::vector<std::vector<double>> times(contestants.size());
+  for (unsigned turn = 0; turn <= repeats; ++turn)
+    for (size_t i = 0; i < contestants.size(); ++i) {
+      Contestant& contestant = *contestants[i];
+      contestant.resetOutput();
+      const double seconds = secondsOf([&] { contestant.run(); });
+      if (turn != 0)
+        times[i].push_back(seconds);
+      if ((turn == 0 || turn == repeats) && !contestant.isCorrect())
+        throw std::runtime_error(contestant.name() + " gave a wrong result");
+    }
+  std::vector<double> medians(times.size());
+  std::ranges::transform(times, medians.begin(), median);
+  return medians;
+}
+
+} // namespace drywave::bench

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "bench/workload.h"
+#include "device/options.h"
+
+#include <chrono>
+#include <memory>
+
+namespace drywave::bench {
+
+/// One way to run a workload, with its code compiled and its inputs in place.
+class Contestant {
+public:
+  virtual ~Contestant() = default;
+
+  virtual std::string name() const = 0;
+  virtual void resetOutput() = 0;
+  /// Returns when the result is complete. Only this is timed.
+  virtual void run() = 0;
+  virtual bool isCorrect() = 0;
+};
+
+using Contestants = std::vector<std::unique_ptr<Contestant>>;
+
+/// `workload` must outlive the result.
+std::unique_ptr<Contestant> onDrywave(const Workload& workload, const device::Options& options);
+
+/// The median seconds of each. They take turns, so that a change in the machine's load touches all alike.
+/// A first turn warms up. Its result and the last one's are checked, and a wrong one is an error.
+std::vector<double> race(const Contestants& contestants, unsigned repeats);
+
+double median(std::vector<double> values);
+
+template <typename Work>
+double secondsOf(Work work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+} // namespace drywave::bench

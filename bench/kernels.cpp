@@ -1,0 +1,86 @@
+#include "bench/pocl.h"
+#include "bench/sections.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace drywave::bench {
+namespace {
+
+void addGeometricMeans(Table& table) {
+  Table::Row means(table.columns.size());
+  means.front() = "geometric mean";
+  for (size_t column = 0; column < means.size(); ++column) {
+    if (!table.columns[column].ends_with("ratio"))
+      continue;
+    double logarithms = 0;
+    for (const Table::Row& row : table.rows)
+      logarithms += std::log(std::get<double>(row[column]));
+    means[column] = std::exp(logarithms / table.rows.size());
+  }
+  table.rows.push_back(means);
+}
+
+Table::Row compare(const NamedWorkload& named, const std::vector<std::string>& targets, const Pocl* pocl,
+                   const Settings& settings) {
+  const Workload workload = named.create();
+  Contestants contestants;
+  for (const std::string& target : targets)
+    contestants.push_back(onDrywave(workload, settings.deviceOptions(target)));
+  if (pocl != nullptr)
+    contestants.push_back(pocl->prepare(workload));
+
+  const std::vector<double> seconds = race(contestants, settings.repeats);
+  Table::Row row{std::string(named.name), std::string(named.size)};
+  for (const double each : seconds)
+    row.emplace_back(each * 1e3);
+  for (size_t i = 0; pocl != nullptr && i < targets.size(); ++i)
+    row.emplace_back(seconds[i] / seconds.back());
+  return row;
+}
+
+} // namespace
+
+Table compareWithPocl(const Settings& settings) {
+  const std::vector<std::string> targets = settings.targetsOr({"gfx942", "gfx1100"});
+  const auto pocl = settings.alone ? nullptr : std::make_unique<Pocl>(settings.poclPrefix, settings.threads);
+
+  Table table{pocl ? "Time against PoCL" : "Time", pocl ? pocl->version() : "drywave alone.", {"kernel", "size"}};
+  for (const std::string& target : targets)
+    table.columns.push_back(target + " ms");
+  if (pocl) {
+    table.columns.emplace_back("PoCL ms");
+    for (const std::string& target : targets)
+      table.columns.push_back(target + " ratio");
+  }
+  for (const NamedWorkload& named : openClWorkloads())
+    if (settings.wants(named.name))
+      table.rows.push_back(compare(named, targets, pocl.get(), settings));
+  if (pocl && !table.rows.empty())
+    addGeometricMeans(table);
+  return table;
+}
+
+Table measureThreadScaling(const Settings& settings) {
+  Table table{"Two threads against one",
+              "Kernels that are bound by arithmetic.",
+              {"kernel", "target", "one thread ms", "two threads ms", "speed-up"}};
+  for (const NamedWorkload& named : openClWorkloads()) {
+    if (settings.kernels.empty() ? !named.computeBound : !settings.wants(named.name))
+      continue;
+    const Workload workload = named.create();
+    for (const std::string& target : settings.targetsOr({"gfx942", "gfx1100"})) {
+      Contestants contestants;
+      device::Options options = settings.deviceOptions(target);
+      for (options.threads = 1; options.threads <= 2; ++options.threads)
+        contestants.push_back(onDrywave(workload, options));
+      const std::vector<double> seconds = race(contestants, settings.repeats);
+      table.rows.push_back(
+          {std::string(named.name), target, seconds[0] * 1e3, seconds[1] * 1e3, seconds[0] / seconds[1]});
+    }
+  }
+  return table;
+}
+
+} // namespace drywave::bench

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace drywave::bench {
+
+struct Table {
+  using Cell = std::variant<std::string, double>;
+  using Row = std::vector<Cell>;
+
+  std::string title, note;
+  std::vector<std::string> columns;
+  std::vector<Row> rows;
+};
+
+std::string toMarkdown(const Table& table);
+std::string toJson(std::span<const Table> tables);
+/// A bar chart of the columns whose names end in "ratio".
+std::string toSvg(const Table& table);
+
+} // namespace drywave::bench
