@@ -4,6 +4,7 @@
 #include "support/file.h"
 #include "support/process.h"
 
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <array>
@@ -106,6 +107,9 @@ void Pocl::restartWithLibraryFrom(const std::string& prefix, char** arguments) {
 Pocl::Pocl(const std::string& prefix, unsigned threads) {
   setenv("OCL_ICD_VENDORS", (prefix + "/etc/OpenCL/vendors").c_str(), 1);
   setenv("POCL_CPU_MAX_CU_COUNT", std::to_string(threads).c_str(), 1);
+
+  // PoCL brings its own LLVM and clang, which would otherwise bind to parts of ours.
+  dlopen((prefix + "/lib/libpocl.so.2").c_str(), RTLD_NOW | RTLD_DEEPBIND);
 
   cl_platform_id platform = nullptr;
   std::array<char, 256> version{};
