@@ -131,6 +131,11 @@ private:
       return {builder_.binary(node.op, a.uniform, node[factor]), builder_.binary(node.op, a.varying, node[factor]),
               a.shift};
     }
+    if (node.op == Op::Shuffle) {
+      const Split a = split(node[0], depth);
+      builder_.address = node.address;
+      return {a.uniform, builder_.binary(Op::Shuffle, a.varying, node[1]), a.shift};
+    }
     if (node.op == Op::Pack && !varies(node[1])) {
       builder_.address = node.address;
       return {builder_.add(Op::Pack, Type::B64, {zero(Type::B32), node[1]}),
