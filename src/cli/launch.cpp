@@ -32,12 +32,10 @@ unsigned parseDimensions(const std::string& text, Dim3& size) {
 /// The first Ctrl-C stops the kernel, which then says where it was. At any other time it ends the process as usual.
 void interruptOnCtrlC() {
   struct sigaction action{};
-  action.sa_flags = SA_RESTART;
+  action.sa_flags = SA_RESTART | SA_RESETHAND;
   action.sa_handler = [](int signal) {
-    if (!device::interruptLaunches()) {
-      std::signal(signal, SIG_DFL);
+    if (!device::interruptLaunches())
       std::raise(signal);
-    }
   };
   sigaction(SIGINT, &action, nullptr);
 }

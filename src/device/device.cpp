@@ -3,6 +3,8 @@
 #include "device/host_machine.h"
 #include "device/worker.h"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <thread>
 
@@ -11,6 +13,7 @@ namespace {
 
 /// In all devices, for `interruptLaunches`.
 std::atomic<unsigned> launchesRunning = 0;
+[[maybe_unused]] const int resetInChild = pthread_atfork(nullptr, nullptr, [] { launchesRunning = 0; });
 
 Options resolved(Options options) {
   options.target = options.target.asDevice();

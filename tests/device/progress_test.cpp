@@ -135,7 +135,7 @@ TEST(RunningKernel, DoesNotKeepTheChildOfAForkFromLaunching) {
   const pid_t child = fork();
   if (child == 0) {
     gpu.device.cancelLaunches();
-    gpu.launch("fill", {1 << 10}, {256}, out, 9);
+    gpu.launch("fill", {1 << 10}, {256}, out, device::interruptLaunches() ? 2 : 9);
     _exit(out[(1 << 18) - 1]);
   }
   int status = 0;

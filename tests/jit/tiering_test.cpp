@@ -5,7 +5,10 @@
 #include <gtest/gtest.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <csignal>
+#include <filesystem>
+#include <fstream>
 #include <numeric>
 
 namespace drywave::test {
@@ -110,6 +113,41 @@ TEST(Generator, IsNoChildOfTheProgram) {
   EXPECT_EQ(statistics.regionsCompiled - statistics.regionsFromCache, 1);
   EXPECT_EQ(signals, 0);
   EXPECT_EQ(waitpid(-1, nullptr, WNOHANG | __WALL), -1);
+}
+
+bool generatorRunsFor(pid_t parent) {
+  const std::string commandLine = fmt::format("drywave-jit{}{}{}", '\0', parent, '\0');
+  return std::ranges::any_of(std::filesystem::directory_iterator("/proc"), [&](const auto& process) {
+    std::string text;
+    std::getline(std::ifstream(process.path() / "cmdline"), text);
+    return text.ends_with(commandLine);
+  });
+}
+
+TEST(Generator, HoldsNoPipeOfTheProgramAndEndsWithIt) {
+  Stirring gpu("gfx908", Engine::Jit);
+  const CacheOff off;
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe(ends.data()), 0);
+  const pid_t child = fork();
+  if (child == 0) {
+    dup2(ends[1], STDOUT_FILENO);
+    gpu.stirAndCheck(1);
+    close(ends[1]);
+    close(STDOUT_FILENO);
+    pause();
+  }
+  close(ends[1]);
+  char byte = 0;
+  EXPECT_EQ(read(ends[0], &byte, 1), 0);
+  close(ends[0]);
+  EXPECT_TRUE(generatorRunsFor(child));
+
+  kill(child, SIGKILL);
+  waitpid(child, nullptr, 0);
+  for (int tries = 0; tries < 6000 && generatorRunsFor(child); ++tries)
+    usleep(10'000);
+  EXPECT_FALSE(generatorRunsFor(child));
 }
 
 TEST(Generator, ReportsAFailureAndGoesOn) {

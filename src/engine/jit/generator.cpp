@@ -16,7 +16,7 @@
 #include <sys/socket.h>
 
 #include <algorithm>
-#include <deque>
+#include <list>
 
 namespace drywave::engine::jit {
 namespace {
@@ -71,12 +71,17 @@ public:
 
   std::shared_future<Bytes> submit(const Request& request) {
     const std::lock_guard lock(mutex_);
-    for (const Job& job : jobs_)
-      if (job.request.key == request.key)
-        return job.object;
+    if (const auto job = findJob(request.key); job != jobs_.end())
+      return job->object;
     if (jobs_.empty())
       runInBackground([this] { serveJobs(); });
     return jobs_.emplace_back(request).object;
+  }
+
+  void hurry(const std::string& key) {
+    const std::lock_guard lock(mutex_);
+    if (const auto job = findJob(key); job != jobs_.end() && job != jobs_.begin())
+      jobs_.splice(std::next(jobs_.begin()), jobs_, job);
   }
 
 private:
@@ -87,6 +92,10 @@ private:
     std::promise<Bytes> promise;
     std::shared_future<Bytes> object = promise.get_future();
   };
+
+  std::list<Job>::iterator findJob(const std::string& key) {
+    return std::ranges::find_if(jobs_, [&](const Job& job) { return job.request.key == key; });
+  }
 
   void serveJobs() {
     for (std::unique_lock lock(mutex_); !jobs_.empty(); jobs_.pop_front()) {
@@ -121,7 +130,7 @@ private:
   const codegen::Cpu cpu_ = targetCpu();
 
   std::mutex mutex_;
-  std::deque<Job> jobs_; ///< The first is being served.
+  std::list<Job> jobs_; ///< The first is being served.
   std::optional<Connection> connection_;
 };
 
@@ -133,5 +142,7 @@ Request makeRequest(Bytes serialisedRegion) {
 }
 
 std::shared_future<Bytes> generate(const Request& request) { return perProcess<Generator>().submit(request); }
+
+void hurry(const std::string& key) { perProcess<Generator>().hurry(key); }
 
 } // namespace drywave::engine::jit

@@ -18,5 +18,7 @@ Request makeRequest(Bytes serialisedRegion);
 
 /// Returns at once. By the time the object is ready, it is in the cache as well.
 std::shared_future<Bytes> generate(const Request& request);
+/// Puts a waiting request first. A region that is still hot calls this, and so passes those of kernels that have ended.
+void hurry(const std::string& key);
 
 } // namespace drywave::engine::jit

@@ -72,12 +72,15 @@ Origin TieredRegion::advance(uint64_t heat) {
     state.request.region = Bytes();
     state.stage = Requested;
   }
-  if (state.stage == Requested && state.object.wait_for(0s) == std::future_status::ready) {
-    state.stage = Settled;
-    const std::shared_future<Bytes> object = std::move(state.object);
-    return install(link(state.request.key, object.get()), Origin::Generator);
+  if (state.stage != Requested)
+    return Origin::Nowhere;
+  if (state.object.wait_for(0s) != std::future_status::ready) {
+    hurry(state.request.key);
+    return Origin::Nowhere;
   }
-  return Origin::Nowhere;
+  state.stage = Settled;
+  const std::shared_future<Bytes> object = std::move(state.object);
+  return install(link(state.request.key, object.get()), Origin::Generator);
 }
 
 Origin TieredRegion::compileNow(const std::function<bool()>& abandoned) {
