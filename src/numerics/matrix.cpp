@@ -63,7 +63,7 @@ std::string MatrixProduct::describe() const {
 }
 
 void MatrixProduct::run(const uint32_t* const* operands, uint32_t* const* results) const noexcept {
-  if (plan_->vectorised)
+  if (plan_->vectorised && plan_->vectorised->canRun(operands))
     plan_->vectorised->run(operands, results);
   else
     runScalarProduct(plan_->form, operands, results);

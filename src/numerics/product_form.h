@@ -70,6 +70,8 @@ struct ProductForm {
   Storage c;
   /// A holds two of every four elements, and a two-bit index in the same slot of another register says which.
   bool sparse = false;
+  /// Every group holds all of A and B, and makes its part of D from its own copy.
+  bool copied = false;
   bool flushFactors = false; ///< Denormals in A and B count as +0.
   std::optional<Scaling> scaling;
   Summation summation = Summation::InOrder;

@@ -18,7 +18,8 @@ uint64_t readBits(const uint32_t* const* registers, unsigned lane, unsigned offs
 /// A matrix as numbers, by depth and line.
 class Numbers {
 public:
-  void read(const uint32_t* const* registers, const Storage& storage, unsigned depth, unsigned lines, bool flush) {
+  void read(const uint32_t* const* registers, unsigned firstLane, const Storage& storage, unsigned depth,
+            unsigned lines, bool flush) {
     lines_ = lines;
     const Encoding& encoding = encodingOf(storage.element);
     const double smallestKept = flush ? std::ldexp(1, encoding.minExponent()) : 0;
@@ -26,7 +27,8 @@ public:
       for (unsigned slot = 0; slot < depth / storage.layout.groups(); ++slot) {
         double* row = &numbers_[storage.layout.depthAt(group, slot) * lines];
         for (unsigned line = 0; line < lines; ++line) {
-          const uint64_t bits = readBits(registers, group * lines + line, slot * encoding.bits, encoding.bits);
+          const uint64_t bits =
+              readBits(registers, firstLane + group * lines + line, slot * encoding.bits, encoding.bits);
           const double number = decode(storage.element, bits);
           row[line] = std::abs(number) < smallestKept ? 0 : number;
         }
@@ -43,12 +45,15 @@ private:
 
 class Factors {
 public:
-  Factors(const ProductForm& form, const uint32_t* const* registers) : form_(&form) {
-    a_.read(registers, form.a, form.blocks * form.terms(), form.size, form.flushFactors);
+  explicit Factors(const ProductForm& form) : form_(&form) {}
+
+  void read(const uint32_t* const* registers, unsigned firstLane) {
+    const ProductForm& form = *form_;
+    a_.read(registers, firstLane, form.a, form.blocks * form.terms(), form.size, form.flushFactors);
     registers += form.registersOfA();
-    b_.read(registers, form.b, form.blocks * form.depth, form.size, form.flushFactors);
+    b_.read(registers, firstLane, form.b, form.blocks * form.depth, form.size, form.flushFactors);
     if (form.sparse)
-      indices_.read(registers + form.registersOfB(), form.indices(), form.terms(), form.size, false);
+      indices_.read(registers + form.registersOfB(), firstLane, form.indices(), form.terms(), form.size, false);
   }
 
   /// The terms of one element of D. They last until the next call.
@@ -70,10 +75,12 @@ private:
 } // namespace
 
 void runScalarProduct(const ProductForm& form, const uint32_t* const* operands, uint32_t* const* results) {
-  Factors factors(form, operands + form.registersOfC());
+  Factors factors(form);
   const unsigned dwords = form.c.element == Element::F64 ? 2 : 1;
-  for (unsigned slot = 0; slot < form.registersOfC() / dwords; ++slot) {
-    for (unsigned group = 0; group < form.c.layout.groups(); ++group) {
+  for (unsigned group = 0; group < form.c.layout.groups(); ++group) {
+    if (group == 0 || form.copied)
+      factors.read(operands + form.registersOfC(), group * form.size);
+    for (unsigned slot = 0; slot < form.registersOfC() / dwords; ++slot) {
       const unsigned depth = form.c.layout.depthAt(group, slot);
       for (unsigned column = 0; column < form.size; ++column) {
         const unsigned lane = group * form.size + column;

@@ -24,16 +24,16 @@ template <typename Lane>
 template <typename Job, typename Signature>
 struct Versions;
 
-template <typename Job, typename... Arguments>
-struct Versions<Job, void(Arguments...)> {
-  static void portable(Arguments... arguments) { Job::template run<HostVectors::Portable>(arguments...); }
+template <typename Job, typename Result, typename... Arguments>
+struct Versions<Job, Result(Arguments...)> {
+  static Result portable(Arguments... arguments) { return Job::template run<HostVectors::Portable>(arguments...); }
 #ifdef __x86_64__
-  [[gnu::target("avx2,fma,f16c")]] static void avx2(Arguments... arguments) {
-    Job::template run<HostVectors::Avx2>(arguments...);
+  [[gnu::target("avx2,fma,f16c")]] static Result avx2(Arguments... arguments) {
+    return Job::template run<HostVectors::Avx2>(arguments...);
   }
-  [[gnu::target("avx512f,avx512bw,avx512dq"), clang::min_vector_width(512)]] static void
+  [[gnu::target("avx512f,avx512bw,avx512dq"), clang::min_vector_width(512)]] static Result
   avx512(Arguments... arguments) {
-    Job::template run<HostVectors::Avx512>(arguments...);
+    return Job::template run<HostVectors::Avx512>(arguments...);
   }
 #endif
 

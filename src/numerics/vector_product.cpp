@@ -126,6 +126,19 @@ struct Multiply {
   }
 };
 
+template <unsigned WaveSize>
+struct CompareCopies {
+  template <HostVectors>
+  [[gnu::always_inline]] static bool run(const VectorProduct& product, const uint32_t* const* operands) {
+    Words differences = 0;
+    for (unsigned number = product.inputs[0].firstRegister; number < product.operandCount; ++number)
+      for (unsigned lane = stripLanes; lane < WaveSize; lane += stripLanes)
+        differences |= stripAt(operands[number]) ^ stripAt(operands[number] + lane);
+    return __builtin_reduce_or(differences) == 0;
+  }
+};
+
+using CompareFunction = std::remove_pointer_t<decltype(VectorProduct::copiesAgree)>;
 using MultiplyFunction = std::remove_pointer_t<decltype(VectorProduct::multiply)>;
 
 template <Accumulator Kind, bool Sparse>
@@ -175,6 +188,11 @@ std::optional<VectorProduct> VectorProduct::plan(const ProductForm& form, HostVe
                         .terms = form.terms(),
                         .stretch = form.scaling ? form.scaling->stretch : 0,
                         .strips = form.registersOfC() * form.waveSize / stripLanes};
+  if (form.copied) {
+    product.operandCount = form.registersOfC() + form.registersOfA() + form.registersOfB();
+    product.copiesAgree = form.waveSize == 64 ? Versions<CompareCopies<64>, CompareFunction>::pick(vectors)
+                                              : Versions<CompareCopies<32>, CompareFunction>::pick(vectors);
+  }
   for (unsigned strip = 0; strip < product.strips; ++strip) {
     const unsigned lane = strip * stripLanes % form.waveSize, slot = strip * stripLanes / form.waveSize;
     const unsigned depth = form.c.layout.depthAt(lane / form.size, slot);

@@ -48,6 +48,15 @@ TEST(MatrixProduct, ReadsFactorsThatItOverwrites) {
   EXPECT_EQ(wave.v(35)[0], bitsOf(39));
 }
 
+TEST(MatrixProduct, Gfx11ShowsAMissingCopy) {
+  TestWave wave("gfx1100");
+  fill(wave, 0, 24, halfOnes);
+  wave.setV(7, [](unsigned lane) { return lane < 16 ? halfOnes : 0; });
+  wave.run("v_wmma_f32_16x16x16_f16 v[32:39], v[0:7], v[16:23], 0");
+  EXPECT_EQ(wave.v(32)[0], bitsOf(16));
+  EXPECT_EQ(wave.v(32)[16], bitsOf(14));
+}
+
 TEST(MatrixProduct, NegatesFactorsAndAddend) {
   TestWave rdna3("gfx1100"), gfx1250("gfx1250");
   const uint32_t twoAndOne = 0x4000'3c00;

@@ -2,8 +2,9 @@
 //
 //     TARGET WAVE-SIZE A B C REGISTERS DIGEST INSTRUCTION
 //
-// Registers start as `randomWord`. A, B and C are masks, as KEEP/SET, that shape those bits in the registers from 0,
-// from 32, and from 64 and 128 on. DIGEST is the FNV-1a hash of that many REGISTERS of the result, from 128 on.
+// Registers start as `randomWord`, with the copies that gfx11 needs. A, B and C are masks, as KEEP/SET, that shape
+// those bits in the registers from 0, from 32, and from 64 and 128 on. DIGEST is the FNV-1a hash of that many REGISTERS
+// of the result, from 128 on.
 #include "harness/workspace.h"
 #include "matrix/reference.h"
 #include "support/text.h"
@@ -41,9 +42,11 @@ void check(const std::string& line, lift::Numerics numerics) {
     return accumulatesApart && number / 32 % 2 == 0 && number >= 64 ? wave.a(number) : wave.v(number);
   };
   const std::array<Masks, 5> masks{a, b, c, {}, c};
-  for (unsigned number = 0; number < 160; ++number)
+  for (unsigned number = 0; number < 160; ++number) {
+    const unsigned period = wave.target().matrixUnit == target::MatrixUnit::Rdna3 && number < 64 ? 16 : 64;
     for (unsigned lane = 0; lane < waveSize; ++lane)
-      lanesOf(number)[lane] = (randomWord(number, lane) & masks[number / 32].keep) | masks[number / 32].set;
+      lanesOf(number)[lane] = (randomWord(number, lane % period) & masks[number / 32].keep) | masks[number / 32].set;
+  }
   wave.run(instruction);
 
   uint64_t digest = 0xcbf2'9ce4'8422'2325;

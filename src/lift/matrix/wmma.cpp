@@ -18,10 +18,11 @@ Layout halved(unsigned depth, unsigned bits, unsigned waveSize) {
 
 void layOut(ProductForm& form, MatrixUnit unit, bool mixed) {
   const unsigned groups = form.waveSize / 16;
+  form.copied = unit == MatrixUnit::Rdna3;
   const auto factor = [&](Element element, unsigned depth) {
     const unsigned bits = encodingOf(element).bits, spread = depth / form.terms();
-    if (unit == MatrixUnit::Rdna3)
-      return Layout{}; // Every group holds a copy of the whole matrix.
+    if (form.copied)
+      return Layout{};
     if (unit == MatrixUnit::Rdna4)
       return bits == 16 ? Layout::dealt(depth / 4, groups) : halved(depth, bits, form.waveSize);
     return Layout::dealt(bits == 32 ? 2 : bits < 8 ? 32 : mixed ? 16 : 8 * spread, groups);
