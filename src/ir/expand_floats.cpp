@@ -135,6 +135,11 @@ private:
   /// Three factors span the whole range. The largest comes last, so that only the last product can round.
   template <typename F>
   F scaled(F x, I32 exponent, Rounding rounding) {
+    // Compilers mostly choose between two constants, each of which needs one factor.
+    if (const Node choice = builder_[exponent.value];
+        choice.op == Op::Select && builder_.region().isConstant(choice[1]) && builder_.region().isConstant(choice[2]))
+      return select(handle<Bool>(choice[0]), scaled(x, handle<I32>(choice[1]), rounding),
+                    scaled(x, handle<I32>(choice[2]), rounding));
     std::array<I32, 3> steps;
     for (I32& step : steps) {
       step = min(max(exponent, 1 - F::bias), F::bias);

@@ -4,6 +4,7 @@
 #include "ir/peephole.h"
 
 #include "ir/evaluate.h"
+#include "ir/float_expression.h"
 #include "ir/known_bits.h"
 #include "ir/masks.h"
 
@@ -58,6 +59,9 @@ public:
       return half();
     case Op::Pack:
       return recoverWide(builder_, a_, b_);
+    case Op::FMin:
+    case Op::FMax:
+      return extremeOfOne();
     case Op::Spread:
       return spread();
     case Op::Merge:
@@ -229,8 +233,45 @@ private:
     return none;
   }
 
+  /// Whether float arithmetic in `format` made `value`, so that its only NaN is a quiet one.
+  bool isQuiet(Value value, Format format, unsigned depth = 3) const {
+    const Node& node = at(value);
+    if (node.op == Op::Select || node.op == Op::Merge)
+      return depth > 0 && isQuiet(node[1], format, depth - 1) && isQuiet(node[2], format, depth - 1);
+    if (!isFloat(node.op) || node.mode.format != format)
+      return false;
+    if (node.op == Op::FNeg || node.op == Op::FAbs)
+      return isQuiet(node[0], format, depth);
+    return isBetween(node.op, Op::FAdd, Op::FFromS32) || node.op >= Op::FCanonical;
+  }
+
+  /// Min and max look for a signalling NaN as `quiet NaN < (magnitude ^ quiet bit)`.
+  bool looksForSignalInQuietFloat() const {
+    if (!isConstant(a_) || !isByConstant(b_, Op::Xor))
+      return false;
+    const uint64_t quietBit = number(at(b_)[1]), magnitudeBits = number(a_) + quietBit - 1;
+    Value x = at(b_)[0];
+    if (isByConstant(x, Op::And) && number(at(x)[1]) == magnitudeBits)
+      x = at(x)[0];
+    else if ((bits(x) & ~magnitudeBits) != 0)
+      return false;
+    for (Format format : {Format::F16, Format::F32, Format::F64})
+      if (const uint64_t infinite = encodeFloat(INFINITY, format);
+          quietBit == (infinite & -infinite) / 2 && number(a_) == infinite + quietBit)
+        return isQuiet(x, format);
+    return false;
+  }
+
+  /// The min or max of one value only flushes it and quietens a NaN, which a product does for less.
+  Value extremeOfOne() {
+    if (a_ != b_)
+      return none;
+    const Value one = constant(encodeFloat(1, node_.mode.format));
+    return builder_.add({.op = Op::FMul, .type = node_.type, .mode = node_.mode, .operands = {a_, one}});
+  }
+
   Value lessUnsigned() {
-    if (a_ == b_ || region_.isConstant(b_, 0))
+    if (a_ == b_ || region_.isConstant(b_, 0) || looksForSignalInQuietFloat())
       return constant(0);
     return isConstant(b_) && bits(a_) < number(b_) ? constant(1) : none;
   }

@@ -235,6 +235,35 @@ TEST(VectorAlu, BothHalvesOfADualIssueReadTheOldRegisters) {
   expectExamples({{"gfx1100", "v_dual_mov_b32 v0, v1 :: v_dual_mov_b32 v1, v0", {}, 0xaaaabbbb'ccccdddd}});
 }
 
+TEST(VectorAlu, OnlyANanThatStillSignalsBeatsANumber) {
+  constexpr uint32_t signalling = 0x7f800001;
+  expectExamples({
+      {"gfx942", "v_max_f32 v0, v2, v3", {signalling, one}, nan},
+      {"gfx942", "v_max_f32 v0, v2, v2", {signalling}, nan},
+      {"gfx942", "v_max_f32 v2, v2, v2\nv_max_f32 v0, v2, v3", {signalling, one}, one},
+      {"gfx942", "s_mov_b64 exec, -1\nv_add_f32 v3, v3, v3\nv_min_f32 v0, -|v2|, v3", {signalling, one}, nan},
+      {"gfx942", "s_mov_b64 exec, -1\nv_add_f32 v2, v2, v3\nv_min_f32 v0, -v2, v3", {signalling, one}, one},
+      // The low half of a computed single is no computed half.
+      {"gfx942", "s_mov_b64 exec, -1\nv_mul_f32 v2, 2.0, v2\nv_max_f16 v0, v2, 1.0", {one | 0x7c01}, 0x7e00},
+      {"gfx942", "s_mov_b64 exec, -1\nv_max_f32 v0, v2, v2", {minus | 1}, minus, flushingWithoutIeee},
+  });
+}
+
+TEST(VectorAlu, ScalesByAChoiceOfConstants) {
+  expectExamples({
+      {"gfx942", "s_mov_b64 exec, -1\nv_cndmask_b32 v3, -1, 64, s[4:5]\nv_ldexp_f32 v0, v2, v3", {one, 0, 0, 0}, half},
+      {"gfx942", "s_mov_b64 exec, -1\nv_cndmask_b32 v3, -1, 1, s[4:5]\nv_ldexp_f32 v0, v2, v3", {one, 0, 32, 0}, two},
+  });
+}
+
+TEST(VectorAlu, PermutesHalfWordsAndTheirNeighbours) {
+  expectExamples({
+      {"gfx942", "v_perm_b32 v0, v2, v3, v4", {0x77665544, 0x33221100, 0x05040100}, 0x55441100},
+      {"gfx942", "v_perm_b32 v0, v2, v3, v4", {0x77665544, 0x33221100, 0x07060302}, 0x77663322},
+      {"gfx942", "v_perm_b32 v0, v2, v3, v4", {0x77665544, 0x33221100, 0x04030908}, 0x44330000},
+  });
+}
+
 TEST(VectorAlu, InstructionsWithNoResultChangeNothing) {
   expectExamples({{"gfx1030", "v_nop\nv_pipeflush\nv_clrexcp", {}, 0xccccdddd'aaaabbbb}});
 }

@@ -3,7 +3,7 @@ add_executable(count_witnesses EXCLUDE_FROM_ALL main.cpp)
 set_target_properties(count_witnesses PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 target_link_libraries(count_witnesses PRIVATE drywave_lift)
 
-# The suites are the test programs of these folders.
+# The suites are the test programs of these folders, which CMake has already seen: it goes by the alphabet.
 set(tests ${PROJECT_SOURCE_DIR}/tests)
 file(GLOB_RECURSE lists CONFIGURE_DEPENDS ${tests}/*/CMakeLists.txt)
 list(FILTER lists INCLUDE REGEX "/tests/(lift|matrix|image)")

@@ -38,9 +38,17 @@ U32 permutedByte(U32 highHalf, U32 lowHalf, U32 selector) {
   return select(selector < 8, byte, select(selector < 12, sign, select<U32>(selector == 12, 0, 0xff))) & 0xff;
 }
 
+/// Compilers mostly move whole half-words, which takes a third of the operations.
+U32 permutedHalfWord(U32 highHalf, U32 lowHalf, U32 selectors) {
+  U32 first = selectors & 0xff;
+  U32 whole = select(first < 4, lowHalf, highHalf) >> first * 8;
+  U32 pieced = permutedByte(highHalf, lowHalf, first) | permutedByte(highHalf, lowHalf, selectors >> 8) << 8;
+  return select(selectors == (first & 6) * 0x101 + 0x100, whole, pieced);
+}
+
 U32 permuteBytes(U32 highHalf, U32 lowHalf, U32 selectors) {
-  auto at = [&](unsigned offset) { return permutedByte(highHalf, lowHalf, field(selectors, offset, 8)) << offset; };
-  return at(0) | at(8) | at(16) | at(24);
+  return packHalves(permutedHalfWord(highHalf, lowHalf, selectors & 0xffff),
+                    permutedHalfWord(highHalf, lowHalf, selectors >> 16));
 }
 
 /// Looks up the sixteen 4-bit indexes of the third source in a table of `Width`-bit entries, which the first two hold.

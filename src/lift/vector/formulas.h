@@ -79,10 +79,17 @@ Bool eitherIsNan(F a, F b) {
   return isNan(a) | isNan(b);
 }
 
+/// With the quiet bit flipped, the signalling NaNs are the largest magnitudes. The simplifier knows this shape, and
+/// that no computed float signals.
+template <typename F>
+Bool signals(F x) {
+  return (magnitudeBits(x) ^ quietBit<F>) > (infinityBits<F> | quietBit<F>);
+}
+
+/// Whether a signalling NaN changes a min or max. Compilers pass one value twice to quieten it, and then this folds.
 template <typename F>
 Bool eitherSignals(F a, F b) {
-  // With the quiet bit flipped, the signalling NaNs are the largest magnitudes.
-  return max(magnitudeBits(a) ^ quietBit<F>, magnitudeBits(b) ^ quietBit<F>) > (infinityBits<F> | quietBit<F>);
+  return (signals(a) | signals(b)) & (a.bits() != b.bits());
 }
 
 /// Whether MODE's IEEE bit is set, on a generation that still has it.
