@@ -68,8 +68,8 @@ private:
     }
   }
 
-  Failure& record(const std::string& heading, std::string example) {
-    return tally_.failures.try_emplace(heading, 0, std::move(example)).first->second;
+  Failure& record(const std::string& heading, const std::string& example) {
+    return tally_.failures.try_emplace(heading, 0, example).first->second;
   }
 
   struct Hash : std::hash<std::string_view> {

@@ -41,6 +41,7 @@ public:
         addScaledProduct(prefix, product);
 
     std::vector<CatalogEntry> entries;
+    entries.reserve(samples_.size());
     for (const auto& [mnemonic, sample] : samples_)
       entries.push_back({mnemonic, purposeOf(sample), withUsualOperand(sample)});
     return entries;

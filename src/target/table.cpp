@@ -10,7 +10,7 @@ namespace {
 
 using enum Feature;
 
-constexpr uint32_t KiB = 1024;
+constexpr uint32_t kibibyte = 1024;
 
 constexpr uint64_t featureSet(std::initializer_list<Feature> features) {
   uint64_t set = 0;
@@ -24,7 +24,7 @@ struct Family {
   Generation generation;
   uint64_t features;
   Resources resources;
-  uint32_t maxLdsBytes = 64 * KiB;
+  uint32_t maxLdsBytes = 64 * kibibyte;
   std::string_view generic;
   MatrixUnit matrixUnit = MatrixUnit::None;
 
@@ -63,13 +63,13 @@ struct Family {
   }
 };
 
-constexpr Resources cdna1Resources{.ldsBytesPerBlock = 64 * KiB,
+constexpr Resources cdna1Resources{.ldsBytesPerBlock = 64 * kibibyte,
                                    .wavesPerSimd = 10,
                                    .vgprsPerSimd = 256,
                                    .vgprGranule = 4,
                                    .sgprsPerSimd = 800,
                                    .maxSgprs = 102};
-constexpr Resources cdna2Resources{.ldsBytesPerBlock = 64 * KiB,
+constexpr Resources cdna2Resources{.ldsBytesPerBlock = 64 * kibibyte,
                                    .wavesPerSimd = 8,
                                    .vgprsPerSimd = 512,
                                    .vgprGranule = 8,
@@ -77,7 +77,7 @@ constexpr Resources cdna2Resources{.ldsBytesPerBlock = 64 * KiB,
                                    .maxVgprs = 512,
                                    .maxSgprs = 102};
 constexpr Resources rdnaResources{
-    .ldsBytesPerBlock = 128 * KiB, .wavesPerSimd = 16, .vgprsPerSimd = 1024, .vgprGranule = 16, .maxSgprs = 106};
+    .ldsBytesPerBlock = 128 * kibibyte, .wavesPerSimd = 16, .vgprsPerSimd = 1024, .vgprGranule = 16, .maxSgprs = 106};
 constexpr Resources gfx1250Resources{
     .wavesPerSimd = 16, .vgprsPerSimd = 1024, .vgprGranule = 16, .maxVgprs = 1024, .maxSgprs = 106};
 
@@ -92,22 +92,22 @@ constexpr Family cdna2 = Family{Generation::Gfx9, cdna2Features, cdna2Resources}
                              .with(Images)
                              .with(FlushingAtomicAdd)
                              .with(MatrixUnit::Cdna2);
-constexpr Family cdna3 = Family{Generation::Gfx9, cdna2Features, cdna2Resources, 64 * KiB, "gfx9-4-generic"}
+constexpr Family cdna3 = Family{Generation::Gfx9, cdna2Features, cdna2Resources, 64 * kibibyte, "gfx9-4-generic"}
                              .with(ArchitectedFlatScratch)
                              .with(MatrixUnit::Cdna3);
-constexpr Family rdna2{Generation::Gfx10, rdnaFeatures, rdnaResources, 64 * KiB, "gfx10-3-generic"};
+constexpr Family rdna2{Generation::Gfx10, rdnaFeatures, rdnaResources, 64 * kibibyte, "gfx10-3-generic"};
 constexpr Family rdna3 =
-    Family{Generation::Gfx11, rdnaFeatures | gfx11Additions, rdnaResources, 64 * KiB, "gfx11-generic"}.with(
+    Family{Generation::Gfx11, rdnaFeatures | gfx11Additions, rdnaResources, 64 * kibibyte, "gfx11-generic"}.with(
         MatrixUnit::Rdna3);
 constexpr Family rdna4 =
-    Family{Generation::Gfx12, rdnaFeatures | gfx11Additions, rdnaResources, 64 * KiB, "gfx12-generic"}
+    Family{Generation::Gfx12, rdnaFeatures | gfx11Additions, rdnaResources, 64 * kibibyte, "gfx12-generic"}
         .with(ArchitectedWorkgroupIds)
         .withLargeVgprFile()
         .with(MatrixUnit::Rdna4);
 constexpr Family cdna5 =
     Family{Generation::Gfx1250, gfx11Additions | featureSet({Wave32, ArchitectedWorkgroupIds, KernargPreload}),
            gfx1250Resources}
-        .withLds(320 * KiB)
+        .withLds(320 * kibibyte)
         .with(MatrixUnit::Cdna5);
 
 // Name, compute units, MHz, GiB, memory MHz, bus bits, L2 KiB, integrated. An integrated product has no memory of its
@@ -121,7 +121,7 @@ constexpr std::array targets{
     cdna1.member("gfx908", 0x30, {"AMD Instinct MI100", 120, 1502, 32, 1200, 4096, 8192}),
     cdna2.member("gfx90a", 0x3f, {"AMD Instinct MI210", 104, 1700, 64, 1600, 4096, 8192}),
     cdna3.with(Fp8Fnuz).member("gfx942", 0x4c, mi300x),
-    cdna3.withLds(160 * KiB)
+    cdna3.withLds(160 * kibibyte)
         .with(MatrixUnit::Cdna4)
         .member("gfx950", 0x4f, {"AMD Instinct MI355X", 256, 2400, 288, 2000, 8192, 4096}),
     rdna2.member("gfx1030", 0x36, rx6900xt),

@@ -11,7 +11,9 @@ namespace {
 using harness::Outcome;
 using harness::Workspace;
 
-bool holds(const nlohmann::json& list, std::string_view name) { return std::ranges::find(list, name) != list.end(); }
+bool holds(const nlohmann::json& list, const std::string& name) {
+  return std::find(list.begin(), list.end(), name) != list.end();
+}
 
 TEST(Targets, ListsProductsAndTheMembersOfGenericTargets) {
   const Outcome outcome = Workspace().drywave({"targets"});
