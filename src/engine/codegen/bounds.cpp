@@ -56,8 +56,10 @@ struct Group {
   };
   std::vector<Member> members;
 
-  /// Emits the check, and returns it with the origin of the members' addresses.
-  std::pair<Value*, Value*> emit(Emitter& emitter) const {
+  Value *origin = nullptr, *begin = nullptr, *end = nullptr;
+
+  /// Adds the conditions for reaching the bytes [begin, end), and finds the origin of the members' addresses.
+  void check(Emitter& emitter, Conditions& conditions) {
     Builder& builder = emitter.builder;
     const Member& first = members.front();
     const ir::Node& node = emitter.region[first.access];
@@ -81,22 +83,18 @@ struct Group {
     Value *lowest = extend(builder.CreateTrunc(footprint, builder.getInt32Ty())),
           *highest = builder.CreateAShr(footprint, 32);
     Value* bias = extend(emitter.uniform(node[ir::AccessBias]));
-    Value* origin = builder.CreateAdd(emitter.uniform(node[ir::AccessBase]), builder.CreateShl(bias, access.shift));
-    auto reach = [&](Value* index, int64_t offset) {
-      return plus(builder.CreateAdd(origin, builder.CreateShl(index, access.shift)), offset);
-    };
-    Value* safe =
-        builder.CreateAnd(builder.CreateICmpSLE(lowest, highest),
-                          isInBounds(emitter, first.access, reach(lowest, leastOffset), reach(highest, mostEnd)));
-    if (access.space != Space::Lds && emitter.region[node[ir::AccessIndex]].type == ir::Type::B32) {
-      // The sums above are only right if `index + bias` does not wrap in 32 bits.
-      const int64_t floor = access.signedIndex ? INT32_MIN : 0;
-      auto fits = [&](Value* index, int64_t more) {
-        return builder.CreateICmpULE(plus(builder.CreateAdd(index, bias), more - floor), builder.getInt64(UINT32_MAX));
-      };
-      safe = builder.CreateAnd({safe, fits(lowest, leastBias), fits(highest, mostBias)});
-    }
-    return {safe, hostPointer(emitter, access.space, origin)};
+    Value* zero = builder.CreateAdd(emitter.uniform(node[ir::AccessBase]), builder.CreateShl(bias, access.shift));
+    begin = plus(builder.CreateAdd(zero, builder.CreateShl(lowest, access.shift)), leastOffset);
+    end = plus(builder.CreateAdd(zero, builder.CreateShl(highest, access.shift)), mostEnd);
+    origin = hostPointer(emitter, access.space, zero);
+    conditions.append({builder.CreateICmpSLE(lowest, highest), isInBounds(emitter, first.access, begin, end)});
+    if (access.space == Space::Lds || emitter.region[node[ir::AccessIndex]].type == ir::Type::B64)
+      return;
+    // The sums above are only right if `index + bias` does not wrap in 32 bits.
+    const int64_t floor = access.signedIndex ? INT32_MIN : 0;
+    conditions.append(
+        {builder.CreateICmpSGE(builder.CreateAdd(lowest, bias), builder.getInt64(floor - leastBias)),
+         builder.CreateICmpSLE(builder.CreateAdd(highest, bias), builder.getInt64(floor + UINT32_MAX - mostBias))});
   }
 
   int64_t offsetOf(const Member& member, unsigned shift) const {
@@ -107,24 +105,37 @@ struct Group {
 
 } // namespace
 
-DirectAccesses::DirectAccesses(Emitter& emitter, llvm::ArrayRef<ir::Value> accesses)
-    : safe_(emitter.builder.getTrue()) {
-  std::map<std::array<uint32_t, 6>, Group> groups;
-  for (ir::Value value : accesses) {
+DirectAccesses::DirectAccesses(Emitter& emitter, const Phase& phase) {
+  struct Key {
+    Space space;
+    bool store;
+    std::array<ir::Value, 3> terms;
+    uint8_t shift;
+    bool signedIndex;
+    auto operator<=>(const Key&) const = default;
+  };
+  std::map<Key, Group> groups;
+  for (ir::Value value : llvm::concat<const ir::Value>(phase.loads, phase.stores)) {
     const ir::Node& node = emitter.region[value];
     const auto access = node.as<ir::Access>();
     const auto [base, baseConstant] = splitConstant(emitter.region, node[ir::AccessBase]);
     const auto [bias, biasConstant] = splitConstant(emitter.region, node[ir::AccessBias]);
-    groups[{node[ir::AccessIndex], base, bias, static_cast<uint32_t>(access.space), access.shift, access.signedIndex}]
+    groups[{access.space, node.op == Op::Store, {node[ir::AccessIndex], base, bias}, access.shift, access.signedIndex}]
         .members.push_back({value, baseConstant, biasConstant});
   }
-  for (const auto& [key, group] : groups) {
-    const auto [safe, origin] = group.emit(emitter);
-    safe_ = emitter.builder.CreateAnd(safe, safe_);
+  for (auto& [key, group] : groups) {
+    group.check(emitter, conditions_);
     for (const Group::Member& member : group.members)
-      addresses_[member.access] = {origin,
-                                   group.offsetOf(member, emitter.region[member.access].as<ir::Access>().shift)};
+      addresses_[member.access] = {group.origin, group.offsetOf(member, key.shift)};
   }
+
+  // A phase has at most one store to each space. No strip's store may change what a later strip loads.
+  Builder& builder = emitter.builder;
+  for (const auto& [key, written] : groups)
+    for (const auto& [otherKey, read] : groups)
+      if (key.store && !otherKey.store && key.space == otherKey.space)
+        conditions_.push_back(builder.CreateOr(builder.CreateICmpULE(written.end, read.begin),
+                                               builder.CreateICmpULE(read.end, written.begin)));
 }
 
 const DirectAccesses::Address* DirectAccesses::find(ir::Value access) const {

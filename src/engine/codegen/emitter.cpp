@@ -69,9 +69,15 @@ void Emitter::callService(ir::Value value) {
   builder.SetInsertPoint(next);
 }
 
-void Emitter::either(llvm::Value* condition, llvm::function_ref<void()> likely, llvm::function_ref<void()> unlikely) {
+void Emitter::either(llvm::ArrayRef<llvm::Value*> conditions, llvm::function_ref<void()> likely,
+                     llvm::function_ref<void()> unlikely) {
   llvm::BasicBlock *first = newBlock(), *second = newBlock(), *after = newBlock();
-  builder.CreateCondBr(condition, first, second, llvm::MDBuilder(builder.getContext()).createLikelyBranchWeights());
+  llvm::Value* all = nullptr;
+  for (llvm::Value* condition : conditions)
+    if (condition != builder.getTrue())
+      all = all ? builder.CreateAnd(all, condition) : condition;
+  builder.CreateCondBr(all ? all : builder.getTrue(), first, second,
+                       llvm::MDBuilder(builder.getContext()).createLikelyBranchWeights());
   for (auto [block, emit] : {std::pair{first, likely}, {second, unlikely}}) {
     builder.SetInsertPoint(block);
     emit();

@@ -8,6 +8,7 @@
 namespace drywave::engine::codegen {
 
 using Builder = llvm::IRBuilder<>;
+using Conditions = llvm::SmallVector<llvm::Value*, 8>;
 
 /// A primitive lane-wise operation on scalars or on strips. Floats come and go as integers of their width.
 llvm::Value* emitArithmetic(Builder& builder, const ir::Node& node, llvm::ArrayRef<llvm::Value*> operands);
@@ -39,8 +40,9 @@ public:
 
   /// Calls the node's service, which leaves its results in the frame.
   void callService(ir::Value value);
-  /// Emits both paths and continues after them.
-  void either(llvm::Value* condition, llvm::function_ref<void()> likely, llvm::function_ref<void()> unlikely);
+  /// Takes the likely path if all the conditions hold, and continues after both.
+  void either(llvm::ArrayRef<llvm::Value*> conditions, llvm::function_ref<void()> likely,
+              llvm::function_ref<void()> unlikely);
   void finish(Status status) { builder.CreateRet(builder.getInt32(static_cast<uint32_t>(status))); }
 
 private:
@@ -50,13 +52,14 @@ private:
   llvm::DenseMap<ir::Value, llvm::Value*> computed_;
 };
 
-/// Accesses with a Pattern, whose bounds are checked together so that strips can reach memory directly.
+/// A phase's accesses, whose bounds are checked together so that strips can reach memory directly.
 class DirectAccesses {
 public:
   /// Emits the checks.
-  DirectAccesses(Emitter& emitter, llvm::ArrayRef<ir::Value> accesses);
+  DirectAccesses(Emitter& emitter, const Phase& phase);
 
-  llvm::Value* areSafe() const { return safe_; }
+  /// What has to hold.
+  llvm::ArrayRef<llvm::Value*> conditions() const { return conditions_; }
 
   /// A strip's first lane reaches `origin + (index << shift) + offset`.
   struct Address {
@@ -66,15 +69,14 @@ public:
   const Address* find(ir::Value access) const;
 
 private:
-  llvm::Value* safe_;
+  Conditions conditions_;
   llvm::DenseMap<ir::Value, Address> addresses_;
 };
 
 void emitUniformLoad(Emitter& emitter, ir::Value load);
 
-/// Emits lane-wise operations, with the patterned loads that feed them.
-void emitStrips(Emitter& emitter, llvm::ArrayRef<ir::Value> loads, llvm::ArrayRef<ir::Value> operations);
-void emitPatternedStore(Emitter& emitter, ir::Value store);
+/// Emits all of a phase but its serial part.
+void emitStrips(Emitter& emitter, const Phase& phase);
 
 /// Fills in `function`, whose type is that of `entrySymbol`.
 void emitRegion(const Plan& plan, llvm::Function& function);

@@ -26,7 +26,7 @@ public:
       for (const Phase& phase : plan_.blocks[i].phases) {
         for (ir::Value value : phase.serial)
           emitSerial(value);
-        emitStrips(emitter_, phase.loads, phase.lanes);
+        emitStrips(emitter_, phase);
       }
       emitTerminator(plan_.blocks[i]);
     }
@@ -47,10 +47,8 @@ private:
       emitUniformLoad(emitter_, value);
     else if (plan_.patterns[value] == Pattern::Unknown)
       emitter_.callService(value);
-    else if (node.op == Op::Load)
-      emitStrips(emitter_, value, {});
     else
-      emitPatternedStore(emitter_, value);
+      emitStrips(emitter_, {.loads = {value}});
   }
 
   void emitUniformArithmetic(ir::Value value) {

@@ -5,6 +5,8 @@
 #include "engine/codegen/emitter.h"
 #include "engine/core/footprint.h"
 
+#include <llvm/Analysis/VectorUtils.h>
+
 namespace drywave::engine::codegen {
 namespace {
 
@@ -25,11 +27,11 @@ public:
     firstLane_->addIncoming(builder_.getInt64(0), before_);
   }
 
-  void load(ir::Value access) {
+  void load(ir::Value access, bool keepAll) {
     // The others wait for their first use, which keeps registers free.
     for (ir::Value part : plan_.results[access])
-      if (part != none && plan_.escapes[part])
-        keep(part, loadPart(part));
+      if (part != none && (keepAll || plan_.escapes[part]))
+        writeToFrame(part, strip(part));
   }
 
   void compute(ir::Value value) {
@@ -42,6 +44,8 @@ public:
       return keep(value, spread(node[0]));
     if (node.op == Op::Merge)
       return keep(value, builder_.CreateSelect(spread(node[0]), strip(node[1]), strip(node[2])));
+    if (node.op == Op::Pack && isLoadedPair(node))
+      return keep(value, builder_.CreateAlignedLoad(stripOf(64), addressOf(region_[node[0]][0], 0), llvm::Align(1)));
     llvm::SmallVector<Value*, 3> operands;
     for (ir::Value operand : node.operands)
       operands.push_back(strip(operand));
@@ -49,15 +53,36 @@ public:
   }
 
   void store(ir::Value access) {
-    Value* data = builder_.CreateTrunc(strip(region_[access][ir::AccessData]),
-                                       stripOf(8 * region_[access].as<ir::Access>().bytes));
-    builder_.CreateAlignedStore(data, addressOf(access, 0), llvm::Align(1));
+    const ir::Node& node = region_[access];
+    Value *data = inMemoryOrder(node), *address = addressOf(access, 0);
+    auto whole = [&] { builder_.CreateAlignedStore(data, address, llvm::Align(1)); };
+    if (region_.isAllOnes(node[ir::AccessMask]))
+      return whole();
+    // Masked stores are slow on some processors, and most strips need none.
+    Value* bits = builder_.CreateTrunc(ownBits(node[ir::AccessMask]), builder_.getIntNTy(stripLanes));
+    auto masked = [&] {
+      const llvm::SmallVector<int, 16> eachDword =
+          llvm::createReplicatedMask(node.as<ir::Access>().dwords(), stripLanes);
+      builder_.CreateMaskedStore(data, address, llvm::Align(1), builder_.CreateShuffleVector(lanesOf(bits), eachDword));
+    };
+    emitter_.either(builder_.CreateIsNull(builder_.CreateNot(bits)), whole,
+                    [&] { emitter_.either(builder_.CreateIsNull(bits), [] {}, masked); });
+  }
+
+  /// Leaves the data of a store in the frame, for a later loop or for its service.
+  void handOver(ir::Value access) {
+    for (ir::Value operand : region_[access].operands)
+      if (plan_.varying[operand] && !plan_.escapes[operand] && strips_.contains(operand))
+        writeToFrame(operand, strip(operand));
   }
 
   /// Ends the loop, and leaves the ballots in the frame.
   void close() {
+    llvm::BasicBlock* latch = builder_.GetInsertBlock();
     Value* next = builder_.CreateNUWAdd(firstLane_, builder_.getInt64(stripLanes));
-    firstLane_->addIncoming(next, body_);
+    firstLane_->addIncoming(next, latch);
+    for (const Ballot& each : ballots_)
+      each.earlier->addIncoming(each.bits, latch);
     llvm::BasicBlock* after = emitter_.newBlock();
     builder_.CreateCondBr(builder_.CreateICmpEQ(next, builder_.getInt64(region_.waveSize)), after, body_);
     builder_.SetInsertPoint(after);
@@ -68,6 +93,7 @@ public:
 private:
   struct Ballot {
     ir::Value value;
+    llvm::PHINode* earlier;
     Value *bits, *mask;
   };
 
@@ -99,8 +125,39 @@ private:
   void keep(ir::Value value, Value* lanes) {
     strips_[value] = lanes;
     if (plan_.escapes[value])
-      builder_.CreateAlignedStore(region_[value].type == Type::B1 ? builder_.CreateSExt(lanes, stripOf(32)) : lanes,
-                                  slotOf(value), llvm::Align(32));
+      writeToFrame(value, lanes);
+  }
+
+  void writeToFrame(ir::Value value, Value* lanes) {
+    // Volatile stops LLVM from turning a choice that updates its slot into a masked store.
+    const bool isChoice = llvm::isa<llvm::SelectInst>(lanes);
+    builder_.CreateAlignedStore(region_[value].type == Type::B1 ? builder_.CreateSExt(lanes, stripOf(32)) : lanes,
+                                slotOf(value), llvm::Align(32), isChoice);
+  }
+
+  bool isLoadedHere(ir::Value value) const {
+    return region_[value].op == Op::Part && direct_ && direct_->find(region_[value][0]);
+  }
+
+  bool isLoadedPair(const ir::Node& pack) const {
+    const ir::Node &low = region_[pack[0]], &high = region_[pack[1]];
+    return isLoadedHere(pack[0]) && high.op == Op::Part && low[0] == high[0] && low.immediate < high.immediate &&
+           region_[low[0]].as<ir::Access>().bytes == 8 && plan_.patterns[low[0]] == Pattern::Consecutive;
+  }
+
+  /// A store's dwords, lane after lane.
+  Value* inMemoryOrder(const ir::Node& store) {
+    const auto access = store.as<ir::Access>();
+    if (access.bytes <= 4)
+      return builder_.CreateTrunc(strip(store[ir::AccessData]), stripOf(8 * access.bytes));
+    const ir::Node &low = region_[store[ir::AccessData]], &high = region_[store[ir::AccessData + 1]];
+    if (access.bytes == 8 && low.op == Op::Low && high.op == Op::High && low[0] == high[0] && strips_.contains(low[0]))
+      return builder_.CreateBitCast(strip(low[0]), llvm::FixedVectorType::get(builder_.getInt32Ty(), 2 * stripLanes));
+    llvm::SmallVector<Value*, 4> dwords;
+    for (unsigned i = 0; i < access.dwords(); ++i)
+      dwords.push_back(strip(store[ir::AccessData + i]));
+    return builder_.CreateShuffleVector(llvm::concatenateVectors(builder_, dwords),
+                                        llvm::createInterleaveMask(stripLanes, access.dwords()));
   }
 
   Value* strip(ir::Value value) {
@@ -113,7 +170,7 @@ private:
           beforeLoop([&] { return splat(builder_.CreateSExt(emitter_.uniform(value), builder_.getInt32Ty())); }));
     else if (!plan_.varying[value])
       lanes = beforeLoop([&] { return splat(emitter_.uniform(value)); });
-    else if (node.op == Op::Part && direct_ && direct_->find(node[0]))
+    else if (isLoadedHere(value))
       lanes = loadPart(value);
     else if (node.type == Type::B1)
       lanes = builder_.CreateIsNeg(builder_.CreateAlignedLoad(stripOf(32), slotOf(value), llvm::Align(32)));
@@ -122,29 +179,36 @@ private:
     return strips_[value] = lanes;
   }
 
-  /// Moves each lane's bit of the mask to its sign.
+  /// The mask, with this strip's lanes in its lowest bits.
+  Value* ownBits(ir::Value mask) {
+    Value* bits = beforeLoop([&] { return emitter_.uniform(mask); });
+    return builder_.CreateLShr(bits, builder_.CreateTrunc(firstLane_, bits->getType()));
+  }
+
+  /// Moves each lane's bit to its sign.
+  Value* lanesOf(Value* bits) {
+    Value* repeated = splat(builder_.CreateZExtOrTrunc(bits, builder_.getInt32Ty()));
+    return builder_.CreateIsNeg(builder_.CreateShl(repeated, numbers([](uint32_t lane) { return 31 - lane; })));
+  }
+
   Value* spread(ir::Value mask) {
     Value*& lanes = spreads_[mask];
-    if (lanes == nullptr) {
-      Value* bits = beforeLoop([&] { return emitter_.uniform(mask); });
-      Value* own = builder_.CreateTrunc(builder_.CreateLShr(bits, builder_.CreateTrunc(firstLane_, bits->getType())),
-                                        builder_.getInt32Ty());
-      lanes = builder_.CreateIsNeg(builder_.CreateShl(splat(own), numbers([](uint32_t lane) { return 31 - lane; })));
-    }
+    if (lanes == nullptr)
+      lanes = lanesOf(ownBits(mask));
     return lanes;
   }
 
-  /// Each strip's bits enter at the top and move down.
+  /// Each strip's bits enter at the bottom, and rotating brings them all to their places.
   void ballot(ir::Value value) {
     const ir::Node& node = region_[value];
     llvm::Type* type = emitter_.typeOf(node.type);
     auto* earlier = llvm::PHINode::Create(type, 2, "", body_->begin());
-    Value* own = builder_.CreateZExt(builder_.CreateBitCast(strip(node[0]), builder_.getIntNTy(stripLanes)), type);
-    Value* bits = builder_.CreateOr(builder_.CreateLShr(earlier, stripLanes),
-                                    builder_.CreateShl(own, region_.waveSize - stripLanes));
     earlier->addIncoming(llvm::ConstantInt::get(type, 0), before_);
-    earlier->addIncoming(bits, body_);
-    ballots_.push_back({value, bits, beforeLoop([&] { return emitter_.uniform(node[1]); })});
+    Value* own = builder_.CreateZExt(builder_.CreateBitCast(strip(node[0]), builder_.getIntNTy(stripLanes)), type);
+    Value* both = builder_.CreateOr(earlier, own);
+    Value* bits =
+        builder_.CreateIntrinsic(type, llvm::Intrinsic::fshr, {both, both, llvm::ConstantInt::get(type, stripLanes)});
+    ballots_.push_back({value, earlier, bits, beforeLoop([&] { return emitter_.uniform(node[1]); })});
   }
 
   Value* addressOf(ir::Value access, unsigned dword) {
@@ -164,12 +228,21 @@ private:
 
   Value* loadPart(ir::Value part) {
     const ir::Value access = region_[part][0];
-    const unsigned bits = 8 * std::min<unsigned>(region_[access].as<ir::Access>().bytes, 4);
-    Value* address = addressOf(access, static_cast<unsigned>(region_[part].immediate));
-    if (plan_.patterns[access] == Pattern::Consecutive)
-      return builder_.CreateZExt(builder_.CreateAlignedLoad(stripOf(bits), address, llvm::Align(1)), stripOf(32));
-    return splat(builder_.CreateZExt(builder_.CreateAlignedLoad(builder_.getIntNTy(bits), address, llvm::Align(1)),
-                                     builder_.getInt32Ty()));
+    const auto what = region_[access].as<ir::Access>();
+    const auto dword = static_cast<unsigned>(region_[part].immediate);
+    llvm::Type* element = builder_.getIntNTy(8 * std::min<unsigned>(what.bytes, 4));
+    if (plan_.patterns[access] == Pattern::Same)
+      return splat(builder_.CreateZExt(builder_.CreateAlignedLoad(element, addressOf(access, dword), llvm::Align(1)),
+                                       builder_.getInt32Ty()));
+    Value*& whole = strips_[access];
+    if (whole == nullptr)
+      whole = builder_.CreateAlignedLoad(llvm::FixedVectorType::get(element, what.dwords() * stripLanes),
+                                         addressOf(access, 0), llvm::Align(1));
+    return builder_.CreateZExt(
+        what.dwords() == 1
+            ? whole
+            : builder_.CreateShuffleVector(whole, llvm::createStrideMask(dword, what.dwords(), stripLanes)),
+        stripOf(32));
   }
 
   Emitter& emitter_;
@@ -184,42 +257,47 @@ private:
   std::vector<Ballot> ballots_;
 };
 
-void emitLoop(Emitter& emitter, const DirectAccesses* direct, llvm::ArrayRef<ir::Value> loads,
-              llvm::ArrayRef<ir::Value> operations) {
-  if (loads.empty() && operations.empty())
+/// Emits a loop over `parts`. The data of the stores that are `postponed` goes to the frame.
+void emitLoop(Emitter& emitter, const DirectAccesses* direct, const Phase& parts, llvm::ArrayRef<ir::Value> postponed) {
+  if (parts.loads.empty() && parts.lanes.empty() && parts.stores.empty())
     return;
   StripLoop loop(emitter, direct);
-  for (ir::Value load : loads)
-    loop.load(load);
-  for (ir::Value operation : operations)
+  for (ir::Value load : parts.loads)
+    loop.load(load, parts.lanes.empty() && parts.stores.empty());
+  for (ir::Value operation : parts.lanes)
     loop.compute(operation);
+  for (ir::Value store : postponed)
+    loop.handOver(store);
+  for (ir::Value store : parts.stores)
+    loop.store(store);
   loop.close();
+}
+
+/// Emits the loop twice: with its accesses in it, and between calls to their services.
+void emitVersions(Emitter& emitter, const Phase& phase) {
+  if (phase.loads.empty() && phase.stores.empty())
+    return;
+  const DirectAccesses direct(emitter, phase);
+  auto throughServices = [&] {
+    for (ir::Value load : phase.loads)
+      emitter.callService(load);
+    emitLoop(emitter, nullptr, {.lanes = phase.lanes}, phase.stores);
+    for (ir::Value store : phase.stores)
+      emitter.callService(store);
+  };
+  emitter.either(direct.conditions(), [&] { emitLoop(emitter, &direct, phase, {}); }, throughServices);
 }
 
 } // namespace
 
-void emitStrips(Emitter& emitter, llvm::ArrayRef<ir::Value> loads, llvm::ArrayRef<ir::Value> operations) {
-  if (loads.empty())
-    return emitLoop(emitter, nullptr, {}, operations);
-  const DirectAccesses direct(emitter, loads);
-  auto throughServices = [&] {
-    for (ir::Value load : loads)
-      emitter.callService(load);
-    emitLoop(emitter, nullptr, {}, operations);
-  };
-  emitter.either(direct.areSafe(), [&] { emitLoop(emitter, &direct, loads, operations); }, throughServices);
-}
-
-void emitPatternedStore(Emitter& emitter, ir::Value store) {
-  const DirectAccesses direct(emitter, store);
-  Value* mask = emitter.uniform(emitter.region[store][ir::AccessMask]);
-  Value* everyLane = emitter.builder.CreateICmpEQ(mask, llvm::Constant::getAllOnesValue(mask->getType()));
-  auto inStrips = [&] {
-    StripLoop loop(emitter, &direct);
-    loop.store(store);
-    loop.close();
-  };
-  emitter.either(emitter.builder.CreateAnd(direct.areSafe(), everyLane), inStrips, [&] { emitter.callService(store); });
+void emitStrips(Emitter& emitter, const Phase& phase) {
+  // Sharing a loop saves an access a trip through the frame. Beside much arithmetic, that is not worth a second copy.
+  constexpr size_t operationsPerAccess = 24;
+  if (phase.lanes.size() <= operationsPerAccess * (phase.loads.size() + phase.stores.size()))
+    return emitVersions(emitter, phase);
+  emitVersions(emitter, {.loads = phase.loads});
+  emitLoop(emitter, nullptr, {.lanes = phase.lanes}, phase.stores);
+  emitVersions(emitter, {.stores = phase.stores});
 }
 
 } // namespace drywave::engine::codegen

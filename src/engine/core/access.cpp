@@ -74,16 +74,22 @@ private:
 
   template <typename Element>
   [[gnu::always_inline]] void gather(const uint8_t* from, const Place& to) const {
-    Strip* result = to.lanes<Strip>(wave_);
-    for (unsigned strip = 0; strip < strips; ++strip) {
-      const uint32_t* at = reach_.offsetsOf(strip);
-      if (reach_.isConsecutive(strip, sizeof(Element)))
-        result[strip] = __builtin_convertvector(read<Vector<Element>>(from + at[0]), Strip);
-      else if (lanesOf(strip) != 0)
-#pragma clang loop unroll(full)
-        for (unsigned lane = 0; lane < stripLanes; ++lane)
-          reinterpret_cast<volatile uint32_t*>(result + strip)[lane] = read<Element>(from + at[lane]);
+    // Volatile keeps the compiler from assembling vectors, which is slower than storing each lane.
+    volatile uint32_t* result = to.lanes(wave_);
+    const uint32_t* at = reach_.offsetsOf(0);
+    if (std::popcount(reach_.lanes) <= 4) {
+      for (uint64_t rest = reach_.lanes; rest != 0; rest &= rest - 1)
+        result[std::countr_zero(rest)] = read<Element>(from + at[std::countr_zero(rest)]);
+      return;
     }
+    unsigned strip = 0;
+    for (; strip < strips && reach_.isConsecutive(strip, sizeof(Element)); ++strip)
+      to.lanes<Strip>(wave_)[strip] =
+          __builtin_convertvector(read<Vector<Element>>(from + at[strip * stripLanes]), Strip);
+    for (size_t first = strip * stripLanes; first < WaveSize; first += stripLanes)
+#pragma clang loop unroll(full)
+      for (size_t lane = first; lane < first + stripLanes; ++lane)
+        result[lane] = read<Element>(from + at[lane]);
   }
 
   [[gnu::always_inline]] void gatherPairs(const uint8_t* from, const Place* to) const {
@@ -206,8 +212,8 @@ template <unsigned WaveSize>
   if (reach.lanes == 0)
     return true;
   Strip anyBits = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(reach.origin));
-  for (const Strip& offsets : reach.offsets)
-    anyBits |= offsets;
+  for (unsigned strip = 0; strip < reach.strips; ++strip)
+    anyBits |= reach.offsets[strip];
   if (bitsOf((anyBits & 3) != 0) != 0)
     return atomicByLane(wave, call);
 
@@ -232,7 +238,7 @@ bool loadUniform(Wave& wave, const Call& call) {
   if (call.operands[ir::AccessMask].uniform(wave) == 0 || call.operands[ir::AccessRoom].uniform(wave) < access.bytes ||
       access.bytes < 4 ||
       !(inLds ? address + access.bytes <= wave.input(ir::Input::LdsBytes)
-              : mayReach(wave, call, address, access.bytes)))
+              : windowAround(wave, call, address).holds(address, access.bytes)))
     return loadByLane(wave, call);
   const uint8_t* memory = inLds ? wave.lds + address : reinterpret_cast<const uint8_t*>(address);
   for (const Place& result : call.results)

@@ -83,7 +83,7 @@ private:
         for (Value operand : region_[phi].operands)
           if (!isLiveInto(operand, block) && !(region_[operand].op == Op::Phi && region_[operand].block == block))
             join(operand, phi);
-      forEachNode(plan_.blocks[block], [&](Value value, const Phase&, bool) {
+      forEachNode(plan_.blocks[block], [&](Value value, const Phase*) {
         for (unsigned i = 0; region_[value].op == Op::Matrix && i < plan_.results[value].size(); ++i)
           if (plan_.results[value][i] != none && region_[region_[value][i]].op != Op::Copy)
             webs_[webOf(region_[value][i])] = webOf(plan_.results[value][i]);
@@ -134,7 +134,7 @@ private:
         for (Value operand : region_[user].operands)
           lastUses_[operand] = time;
       };
-      for (const auto* list : {&phase.serial, &phase.loads, &phase.lanes})
+      for (const auto* list : phase.lists())
         for (Value value : *list)
           ++time, usedNow(value);
       // Generated code reads these addresses in every strip.
@@ -161,7 +161,7 @@ private:
     for (Value phi : plan_.blocks[block].phis)
       define(phi);
     for (const Phase& phase : plan_.blocks[block].phases) {
-      for (const auto* list : {&phase.serial, &phase.loads, &phase.lanes})
+      for (const auto* list : phase.lists())
         for (Value value : *list)
           ++now_, colourNode(value);
       ++now_;
@@ -217,7 +217,7 @@ private:
     std::vector<int32_t> workBefore{0};
     for (const BlockPlan& block : plan_.blocks) {
       workBefore.push_back(workBefore.back() + 1);
-      forEachNode(block, [&](Value, const Phase&, bool) { ++workBefore.back(); });
+      forEachNode(block, [&](Value, const Phase*) { ++workBefore.back(); });
     }
     for (BlockId block = 0; block < plan_.blocks.size(); ++block)
       for (BlockId target : region_.blocks[block].successors) {

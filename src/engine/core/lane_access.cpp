@@ -55,7 +55,7 @@ public:
       memory = reinterpret_cast<uint8_t*>(wave_.input(Input::ScratchAddress)) +
                4 * (address / 4 * call_.waveSize + lane_) + address % 4;
     } else {
-      if (!mayReach(wave_, call_, address, bytes))
+      if (!windowAround(wave_, call_, address).holds(address, bytes))
         return stop(false);
       memory = reinterpret_cast<uint8_t*>(address);
     }

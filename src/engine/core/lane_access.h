@@ -12,10 +12,10 @@ bool atomicByLane(Wave& wave, const Call& call);
 /// Looks for the memory around `address` after the call's cached window has failed, and caches it.
 Window findWindow(Wave& wave, const Call& call, uint64_t address);
 
-/// Whether the call may reach these bytes of global memory.
-[[gnu::always_inline]] inline bool mayReach(Wave& wave, const Call& call, uint64_t address, uint64_t bytes) {
+/// The global memory around `address` that the call may reach.
+[[gnu::always_inline]] inline Window windowAround(Wave& wave, const Call& call, uint64_t address) {
   const Window& cached = (call.node->op == ir::Op::Load ? wave.windows->reads : wave.windows->writes)[call.window];
-  return cached.holds(address, bytes) || findWindow(wave, call, address).holds(address, bytes);
+  return cached.holds(address, 1) ? cached : findWindow(wave, call, address);
 }
 
 inline bool isInLdsAperture(uint64_t address) { return address >> 32 == ir::ldsAperture >> 32; }

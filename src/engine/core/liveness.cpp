@@ -14,12 +14,10 @@ Liveness::Liveness(Plan& plan) : atStart(plan.blocks.size()), atEnd(plan.blocks.
   for (BlockId block = 0; block < plan.blocks.size(); ++block) {
     for (Value phi : plan.blocks[block].phis)
       homes[phi] = {block};
-    forEachNode(plan.blocks[block], [&](Value value, const Phase& phase, bool isLaneOperation) {
-      const bool inStrips =
-          isLaneOperation || std::find(phase.loads.begin(), phase.loads.end(), value) != phase.loads.end();
+    forEachNode(plan.blocks[block], [&](Value value, const Phase* strips) {
       for (Value result : plan.results[value])
         if (result != none)
-          homes[result] = {block, inStrips ? &phase : nullptr};
+          homes[result] = {block, strips};
     });
   }
 
@@ -45,9 +43,11 @@ Liveness::Liveness(Plan& plan) : atStart(plan.blocks.size()), atEnd(plan.blocks.
     for (Value phi : plan.blocks[block].phis)
       for (unsigned i = 0; i < region[phi].operands.size(); ++i)
         use(region[phi][i], region.blocks[block].predecessors[i], nullptr, true);
-    forEachNode(plan.blocks[block], [&](Value value, const Phase& phase, bool isLaneOperation) {
-      for (Value operand : region[value].operands)
-        use(operand, block, isLaneOperation ? &phase : nullptr, false);
+    forEachNode(plan.blocks[block], [&](Value value, const Phase* strips) {
+      // Strips take an access's addresses from the frame.
+      const ir::Node& node = region[value];
+      for (unsigned i = 0; i < node.operands.size(); ++i)
+        use(node[i], block, isAccess(node.op) && i < ir::AccessData ? nullptr : strips, false);
     });
     for (Value operand : region[plan.blocks[block].terminator].operands)
       use(operand, block, nullptr, false);

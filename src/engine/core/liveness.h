@@ -13,16 +13,12 @@ struct Liveness {
   std::vector<std::vector<ir::Value>> atEnd;   ///< With what the successors' phis take.
 };
 
-/// Calls `visit(value, phase, isLaneOperation)` for the nodes of a block's phases, in the order in which they run.
+/// Calls `visit(value, strips)` for a block's nodes in their order. `strips` is the phase, or null for a serial node.
 void forEachNode(const BlockPlan& block, auto visit) {
-  for (const Phase& phase : block.phases) {
-    for (ir::Value value : phase.serial)
-      visit(value, phase, false);
-    for (ir::Value value : phase.loads)
-      visit(value, phase, false);
-    for (ir::Value value : phase.lanes)
-      visit(value, phase, true);
-  }
+  for (const Phase& phase : block.phases)
+    for (const auto* list : phase.lists())
+      for (ir::Value value : *list)
+        visit(value, list == &phase.serial ? nullptr : &phase);
 }
 
 } // namespace drywave::engine

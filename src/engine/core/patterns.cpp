@@ -112,7 +112,7 @@ private:
     const Stride step = strides_[index];
     if (step == 0 && node.op == Op::Load && access.bytes <= 16)
       plan_.patterns[value] = Pattern::Same;
-    else if (step << access.shift == access.bytes && access.bytes <= 4)
+    else if (step << access.shift == access.bytes && access.bytes <= 16 && access.bytes != 12)
       plan_.patterns[value] = Pattern::Consecutive;
     else
       return;

@@ -74,13 +74,9 @@ void print(const Plan& plan) {
   for (const BlockPlan& block : plan.blocks) {
     fmt::print(stderr, "block {}\n", &block - plan.blocks.data());
     for (Value phi : block.phis)
-      show(plan.varying[phi] ? "lanes" : "", phi);
-    forEachNode(block, [&](Value value, const Phase&, bool isLaneOperation) {
-      show(isLaneOperation                            ? "lanes"
-           : plan.patterns[value] != Pattern::Unknown ? "direct"
-           : plan.callOf[value] != none               ? "call"
-                                                      : "",
-           value);
+      show(plan.varying[phi] ? "varies" : "", phi);
+    forEachNode(block, [&](Value value, const Phase* strips) {
+      show(strips ? "strips" : plan.callOf[value] != none ? "call" : "", value);
     });
     show("", block.terminator);
     for (const Edge& edge : block.edges)

@@ -15,8 +15,11 @@ namespace drywave::engine {
 
 struct Phase {
   std::vector<ir::Value> serial;
-  std::vector<ir::Value> loads; ///< Loads with a Pattern, which generated code makes part of the strips.
-  std::vector<ir::Value> lanes;
+  // Generated code does these three in one loop. The accesses have a Pattern.
+  std::vector<ir::Value> loads, lanes, stores;
+
+  /// In the order in which they run.
+  auto lists() const { return std::array{&serial, &loads, &lanes, &stores}; }
 };
 
 struct Move {

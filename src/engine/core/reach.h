@@ -42,21 +42,38 @@ public:
       return false;
     if (lanes == 0)
       return true;
-    uint64_t zeroIndex = 0;
-    if (!readIndexes(wave, call, zeroIndex))
+
+    // The first active lane picks the memory. That gives a range of indexes, which all lanes are compared with.
+    const Place& index = call.operands[ir::AccessIndex];
+    const bool narrow = index.type == ir::Type::B32;
+    const uint64_t first = index.at(wave, std::countr_zero(lanes)),
+                   biased = first + call.operands[ir::AccessBias].uniform(wave);
+    const uint64_t extended = !narrow              ? biased
+                              : access.signedIndex ? uint64_t(static_cast<int32_t>(biased))
+                                                   : static_cast<uint32_t>(biased);
+    const uint64_t address = call.operands[ir::AccessBase].uniform(wave) + (extended << access.shift);
+    const ir::Space space = spaceOf(access.space, address);
+    const uint64_t local = space == ir::Space::Global ? address : static_cast<uint32_t>(address);
+    const Window window =
+        space == ir::Space::Global
+            ? windowAround(wave, call, address)
+            : Window{0, wave.input(space == ir::Space::Lds ? ir::Input::LdsBytes : ir::Input::ScratchBytes)};
+    if (!window.holds(local, access.bytes))
       return false;
 
-    Strip low = offsets[0], high = offsets[0];
-    for (const Strip& strip : offsets) {
-      low = __builtin_elementwise_min(low, strip);
-      high = __builtin_elementwise_max(high, strip);
+    constexpr uint64_t farthest = INT32_MAX;
+    uint32_t below = std::min(local - window.begin, farthest) >> access.shift;
+    uint32_t above = std::min(window.end - access.bytes - local, farthest) >> access.shift;
+    if (narrow) { // The range must not include the point at which the index wraps.
+      const uint32_t fromBottom = static_cast<uint32_t>(biased) + (access.signedIndex ? 1U << 31 : 0);
+      below = std::min(below, fromBottom);
+      above = std::min(above, ~fromBottom);
     }
-    const uint32_t lowest = __builtin_reduce_min(low);
-    const uint64_t start = call.operands[ir::AccessBase].uniform(wave) + ((zeroIndex + lowest) << access.shift);
-    const uint64_t bytes = (uint64_t{__builtin_reduce_max(high) - lowest} << access.shift) + access.bytes;
-    for (Strip& strip : offsets)
-      strip = (strip - lowest) << access.shift;
-    return bytes >> 32 == 0 && findOrigin(wave, call, start, bytes);
+    if (!findOffsets(wave, index, first - below, below + above, access.shift))
+      return false;
+    const uint64_t start = local - (uint64_t{below} << access.shift);
+    origin = space == ir::Space::Lds ? wave.lds + start : reinterpret_cast<uint8_t*>(start);
+    return space != ir::Space::Scratch || interleave(wave, static_cast<uint32_t>(start), access.bytes);
   }
 
   const uint32_t* offsetsOf(unsigned strip) const { return reinterpret_cast<const uint32_t*>(&offsets[strip]); }
@@ -80,64 +97,60 @@ private:
     return (beyond & ~roomless) == 0;
   }
 
-  /// Sets the offsets so that each lane's extended index is `zeroIndex` plus its offset.
-  [[gnu::always_inline]] bool readIndexes(const Wave& wave, const Call& call, uint64_t& zeroIndex) {
-    constexpr uint32_t middle = 1U << 31;
-    const Place& index = call.operands[ir::AccessIndex];
-    const uint64_t first = index.at(wave, std::countr_zero(lanes)), bias = call.operands[ir::AccessBias].uniform(wave);
-    uint32_t firstOffset = middle;
-    if (index.type == ir::Type::B64) {
-      zeroIndex = first + bias - middle;
-      Strip overflow = 0;
-      for (unsigned strip = 0; index.varying() && strip < strips; ++strip) {
-        using Pairs = Vector<uint32_t, 2 * stripLanes>;
-        const auto halves = __builtin_bit_cast(Pairs, index.lanes<Vector<uint64_t>>(wave)[strip] - (first - middle));
-        offsets[strip] = halves.even;
-        overflow |= lanesIn(lanes, strip) ? halves.odd : 0;
-      }
-      if (bitsOf(overflow != 0) != 0)
-        return false;
-    } else {
-      const uint32_t flip = call.node->as<ir::Access>().signedIndex ? middle : 0,
-                     addend = static_cast<uint32_t>(bias) + flip;
-      zeroIndex = -uint64_t{flip};
-      firstOffset = static_cast<uint32_t>(first) + addend;
-      for (unsigned strip = 0; index.varying() && strip < strips; ++strip)
-        offsets[strip] = index.lanes<Strip>(wave)[strip] + addend;
-    }
-    if (!index.varying())
-      offsets.fill(firstOffset);
-    else if (lanes != everyLane)
-      for (unsigned strip = 0; strip < strips; ++strip)
-        offsets[strip] = lanesIn(lanes, strip) ? offsets[strip] : firstOffset;
-    return true;
+  [[gnu::always_inline]] static ir::Space spaceOf(ir::Space named, uint64_t address) {
+    if (named != ir::Space::Flat)
+      return named;
+    return isInLdsAperture(address)                     ? ir::Space::Lds
+           : address >> 32 == ir::scratchAperture >> 32 ? ir::Space::Scratch
+                                                        : ir::Space::Global;
   }
 
-  [[gnu::always_inline]] bool findOrigin(Wave& wave, const Call& call, uint64_t start, uint64_t bytes) {
-    const auto access = call.node->as<ir::Access>();
-    const bool flat = access.space == ir::Space::Flat;
-    const auto local = static_cast<uint32_t>(start);
-    if (access.space == ir::Space::Lds || (flat && isInLdsAperture(start))) {
-      origin = wave.lds + local;
-      return local + bytes <= wave.input(ir::Input::LdsBytes);
+  /// Measures each lane's index from `lowest`. An inactive lane that lies further than `range` is moved to its end.
+  [[gnu::always_inline]] bool findOffsets(const Wave& wave, const Place& index, uint64_t lowest, uint32_t range,
+                                          unsigned shift) {
+    if (!index.varying()) {
+      offsets.fill(static_cast<uint32_t>(index.uniform(wave) - lowest) << shift);
+      return true;
     }
-    if (access.space == ir::Space::Scratch || (flat && start >> 32 == ir::scratchAperture >> 32))
-      return local + bytes <= wave.input(ir::Input::ScratchBytes) && interleave(wave, local, access.bytes);
-    origin = reinterpret_cast<uint8_t*>(start);
-    return mayReach(wave, call, start, bytes);
+    std::array<Strip, strips> excess;
+    auto clamp = [&](unsigned strip, Strip distance, Strip highHalf) __attribute__((always_inline)) {
+      const Strip clamped = __builtin_elementwise_min(distance, Strip(range));
+      excess[strip] = (distance ^ clamped) | highHalf;
+      offsets[strip] = clamped << Strip(shift);
+    };
+    if (index.type == ir::Type::B32) {
+      for (unsigned strip = 0; strip < strips; ++strip)
+        clamp(strip, index.lanes<Strip>(wave)[strip] - static_cast<uint32_t>(lowest), 0);
+    } else {
+      for (unsigned strip = 0; strip < strips; ++strip) {
+        using Halves = Vector<uint32_t, 2 * stripLanes>;
+        const auto halves = __builtin_bit_cast(Halves, index.lanes<Vector<uint64_t>>(wave)[strip] - lowest);
+        clamp(strip, halves.even, halves.odd);
+      }
+    }
+
+    Strip anyExcess = 0;
+    for (const Strip& strip : excess)
+      anyExcess |= strip;
+    if (bitsOf(anyExcess != 0) == 0)
+      return true;
+    uint64_t inside = 0;
+    for (unsigned strip = 0; strip < strips; ++strip)
+      inside |= bitsOf(excess[strip] == 0) << strip * stripLanes;
+    return (lanes & ~inside) == 0;
   }
 
   /// Turns offsets in each lane's own scratch into offsets in the wave's.
   [[gnu::always_inline]] bool interleave(Wave& wave, uint32_t start, unsigned bytes) {
     origin = reinterpret_cast<uint8_t*>(wave.input(ir::Input::ScratchAddress));
     dwordStride = 4 * WaveSize;
-    Strip anyBits = 0;
+    uint64_t misaligned = 0;
     for (unsigned strip = 0; strip < strips; ++strip) {
-      const Strip own = offsets[strip] + start;
-      anyBits |= own;
-      offsets[strip] = (own & ~3U) * WaveSize + 4 * (laneNumbers + strip * stripLanes) + (own & 3);
+      const Strip own = offsets[strip] + start, aligned = own & ~(std::min(bytes, 4U) - 1);
+      misaligned |= bitsOf(own != aligned) << strip * stripLanes;
+      offsets[strip] = (own & ~3U) * WaveSize + 4 * (laneNumbers + strip * stripLanes) + (aligned & 3);
     }
-    return bitsOf((anyBits & (std::min(bytes, 4U) - 1)) != 0) == 0;
+    return (misaligned & lanes) == 0;
   }
 };
 

@@ -136,6 +136,11 @@ private:
           close();
         phases[open()].lanes.push_back(value);
         levels_[value] = 2 * open() + (node.op == Op::Ballot ? 2 : 1);
+      } else if (node.op == Op::Store && plan_.patterns[value] != Pattern::Unknown) {
+        if (needed > 2 * open() + 1 || mayCollide(node, phases[open()]))
+          close();
+        phases[open()].stores.push_back(value);
+        levels_[value] = 2 * open() + 1;
       } else {
         const size_t dwords = node.op == Op::Load && plan_.varying[value] ? plan_.results[value].size() : 0;
         if (loadedDwords + dwords > maxLoadedDwords && !phases[open()].lanes.empty())
@@ -146,10 +151,30 @@ private:
         levels_[value] = 2 * phase;
       }
     }
-    std::erase_if(phases, [](const Phase& phase) { return phase.serial.empty() && phase.lanes.empty(); });
+    std::erase_if(
+        phases, [](const Phase& phase) { return phase.serial.empty() && phase.lanes.empty() && phase.stores.empty(); });
     for (Phase& phase : phases)
       separateLoads(phase);
     plan_.blocks[block].phases = std::move(phases);
+  }
+
+  /// Strips run one after another, so a store must keep clear of the other accesses in its loop. Generated code checks
+  /// that; this avoids the cases in which the check is likely to fail.
+  bool mayCollide(const Node& store, const Phase& phase) const {
+    const ir::Space space = store.as<ir::Access>().space;
+    auto root = [&](const Node& access) {
+      Value base = access[ir::AccessBase];
+      while (region_[base].op == Op::Add && region_.isConstant(region_[base][1]))
+        base = region_[base][0];
+      return base;
+    };
+    auto collides = [&](Value other) {
+      const Node& node = region_[other];
+      return plan_.patterns[other] != Pattern::Unknown && node.as<ir::Access>().space == space &&
+             (node.op == Op::Store || root(node) == root(store));
+    };
+    return std::any_of(phase.serial.begin(), phase.serial.end(), collides) ||
+           std::any_of(phase.stores.begin(), phase.stores.end(), collides);
   }
 
   /// Moves patterned loads from the serial part to the strips. One that an effect or a user must follow stays; it

@@ -51,7 +51,7 @@ struct Interpreter::Program {
   explicit Program(const Plan& plan) {
     for (const BlockPlan& block : plan.blocks) {
       blockStarts.push_back(std::ssize(steps));
-      forEachNode(block, [&](ir::Value value, const Phase&, bool) { addNode(plan, value); });
+      forEachNode(block, [&](ir::Value value, const Phase*) { addNode(plan, value); });
       addTerminator(plan, block);
     }
     for (Step& step : steps)
