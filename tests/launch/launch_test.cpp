@@ -171,6 +171,32 @@ TEST_F(LaunchCommand, LaysOutOpenClLocalPointers) {
   EXPECT_TRUE(fails(launchFile("local.cl", start + "null"), 2, "local:BYTES"));
 }
 
+TEST_F(LaunchCommand, PrintsWhatAKernelPrintsButNotIntoTheReport) {
+  const std::string greet = "--kernel greet --grid 1 --block 2 --arg i32:-7",
+                    text = "thread 0 got -7\nthread 1 got -7\n";
+  EXPECT_EQ(launch(greet).output, text);
+  const Outcome outcome = launch(greet + " --json");
+  EXPECT_EQ(outcome.errors, text);
+  EXPECT_TRUE(nlohmann::json::parse(outcome.output)["fault"].is_null());
+}
+
+TEST_F(LaunchCommand, PrintsOpenClsBuffer) {
+  // The test brings its own allocator, because some device libraries keep LLVM from lowering printf.
+  write("print.cl", R"(
+    __global char* __printf_alloc(uint bytes) {
+      __global uint* buffer = ((__global uint* __constant*)__builtin_amdgcn_implicitarg_ptr())[9];
+      return (__global char*)(buffer + 2) + __sync_fetch_and_add(buffer, bytes);
+    }
+    __kernel void print(float x, double y, long z, char c) {
+      printf("one: %s %f %g %ld %c %d%%\n", "hello", x, y, z, c, -c);
+      printf("%v3hld|%4.1v2hlf|%v4hhx|%v2hhd\n", (int3)(1, -2, 3), (float2)(x, 2), (uchar4)(1, 2, c, 255), (char2)(-1, c));
+    })");
+  const Outcome outcome = launchFile(
+      "print.cl", "--grid 1 --block 1 --arg f32:1.5 --arg f64:1e100 --arg i64:-5000000000 --arg i8:65 -- -nogpulib");
+  EXPECT_EQ(outcome.output, "one: hello 1.500000 1e+100 -5000000000 A -65%\n1,-2,3| 1.5, 2.0|1,2,41,ff|-1,65\n")
+      << outcome;
+}
+
 TEST_F(LaunchCommand, WritesNothingAfterAFault) {
   write("out.bin", "old");
   const Outcome outcome = launch(scale + "0 --json");
