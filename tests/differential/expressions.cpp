@@ -44,7 +44,7 @@ constexpr auto scalarIntegerPatterns = std::to_array<Pattern>({
     {1, "(%a & 0xff) | (%a & 0xff00) << 8 | %a >> (%W - 8) << 24"},
     {2, "funnel(%a, %a, %n)"}, {1, "funnel(%a, %a, %s)"}, {1, "leadingZeros(%a)"}, {1, "trailingZeros(%a)"},
     {1, "__builtin_elementwise_popcount(%a)"}, {1, "__builtin_elementwise_bitreverse(%a)"},
-    {1, "__builtin_bswap64(%a) >> (64 - %W)"}, {1, "__builtin_elementwise_abs(i%W(%a | 1))"},
+    {1, "__builtin_bswap32(%a) >> (32 - %W) %% 32u"}, {1, "__builtin_elementwise_abs(i%W(%a | 1))"},
     {1, "addWithCarry(%a, %a, %a)"}, {1, "subtractWithBorrow(%a, %a, %a)"},
 });
 
@@ -53,7 +53,7 @@ constexpr auto floatPatterns = std::to_array<Pattern>({
 });
 
 constexpr auto scalarFloatPatterns = std::to_array<Pattern>({
-    {8, "%f"}, {7, "%i"}, {1, "%c"}, {1, "u8(%i >> 8)"}, {1, "__builtin_bit_cast(%T, u%W(%i))"},
+    {8, "%f"}, {7, "%i"}, {1, "%c"}, {1, "u8(%i >> 8)"}, {1, "quiet(__builtin_bit_cast(%T, u%W(%i)))"},
     {2, "%v.y"}, {1, "%v[%n & 1]"},
     {3, "%a / %a"}, {1, "__builtin_elementwise_sqrt(__builtin_elementwise_abs(%a))"},
     {6, "fused(%a, %a, %a)"}, {2, "fused(%T(%f), %T(%f), %a)"},
@@ -129,8 +129,9 @@ std::string ExpressionWriter::load(Type type) {
                                : random_.pick({"id", "id", "id", "local", "3 * id", "600 - i32(id)", "id / 4",
                                                "id ^ %s", "block", "threadX()", "id + %n %% 8", "%n %% 512"});
   const std::string element = expand(index, {}, 0);
-  if (!type.isFloat() && random_.percent(8))
-    return fmt::format("loadUnaligned<{}>(in + {} + 3 * ({}))", type.name(), start + 1, element);
+  // With a uniform index, LLVM may reuse the odd address as the base of a scalar load, which drops its low bits.
+  if (!type.isFloat() && random_.percent(8) && !uniform_)
+    return fmt::format("loadUnaligned<{}>(in + {} + 3 * (({}) ^ local / 2))", type.name(), start + 1, element);
   return fmt::format("((const {}*)(in + {}))[{}]", type.name(), start, element);
 }
 

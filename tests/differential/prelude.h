@@ -212,6 +212,11 @@ INLINE T truncateTo(Float x) {
 }
 
 template <typename T>
+INLINE T quiet(T x) {
+  return __builtin_bit_cast(T, bits(x));
+}
+
+template <typename T>
 INLINE T copySign(T a, T b) {
   return b != b ? a : __builtin_elementwise_copysign(a, b);
 }

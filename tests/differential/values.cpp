@@ -24,6 +24,9 @@ uint64_t randomFloatBits(unsigned bits, Random& random) {
     fraction &= ~lowBits(fractionBits - random.below(4));
   if (random.percent(12))
     exponent = random.pick<uint64_t>({0, 0, 1, maxExponent - 1, maxExponent, random.below(maxExponent)});
+  // LLVM fuses minimumnum into instructions that treat a signalling NaN otherwise, so all NaNs are quiet.
+  if (exponent == maxExponent && fraction != 0)
+    fraction |= uint64_t{1} << (fractionBits - 1);
   return (random.next() & 1) << (bits - 1) | exponent << fractionBits | fraction;
 }
 
