@@ -17,7 +17,7 @@ constexpr const char* usage = R"(Usage: differential [OPTION VALUE]...
   --seed N         the first program (0)
   --count N        how many programs (20)
   --targets LIST   as in gfx90a,gfx1201/wave64 (gfx942,gfx1100)
-  --levels LIST    optimisation levels, or 'rotate' for one of 0 to 3, which changes every 20 seeds (0,1,2,3)
+  --levels LIST    optimisation levels; those joined as in 1/2/3 take turns of 20 seeds (0,1,2,3)
   --engines LIST   (interp,jit)
   --edited FILE    the text to compile in place of the seed's, to narrow down a mismatch)";
 
@@ -86,10 +86,12 @@ private:
   void compare(const Batch& batch) {
     for (const Program& program : batch.programs())
       expected_[program.seed] = runOnHost(batch.hostLibrary(), program, input_);
-    const std::string rotated = std::to_string(batch.programs().front().seed / batchSize % 4);
-    for (const std::string& name : list("--targets"))
-      for (const std::string& level : list("--levels"))
-        compare(batch, {Machine::parse(name), level == "rotate" ? rotated : level});
+    const uint64_t turn = batch.programs().front().seed / batchSize;
+    for (const std::string& item : list("--levels")) {
+      const std::vector<std::string> levels = split(item, '/');
+      for (const std::string& name : list("--targets"))
+        compare(batch, {Machine::parse(name), levels[turn % levels.size()]});
+    }
     expected_.clear();
   }
 
