@@ -109,7 +109,7 @@ DirectAccesses::DirectAccesses(Emitter& emitter, const Phase& phase) {
   struct Key {
     Space space;
     bool store;
-    std::array<ir::Value, 3> terms;
+    std::array<ir::Value, 4> terms;
     uint8_t shift;
     bool signedIndex;
     auto operator<=>(const Key&) const = default;
@@ -120,7 +120,11 @@ DirectAccesses::DirectAccesses(Emitter& emitter, const Phase& phase) {
     const auto access = node.as<ir::Access>();
     const auto [base, baseConstant] = splitConstant(emitter.region, node[ir::AccessBase]);
     const auto [bias, biasConstant] = splitConstant(emitter.region, node[ir::AccessBias]);
-    groups[{access.space, node.op == Op::Store, {node[ir::AccessIndex], base, bias}, access.shift, access.signedIndex}]
+    groups[{access.space,
+            node.op == Op::Store,
+            {node[ir::AccessIndex], node[node.operands.size() - 1], base, bias},
+            access.shift,
+            access.signedIndex}]
         .members.push_back({value, baseConstant, biasConstant});
   }
   for (auto& [key, group] : groups) {
@@ -128,6 +132,11 @@ DirectAccesses::DirectAccesses(Emitter& emitter, const Phase& phase) {
     for (const Group::Member& member : group.members)
       addresses_[member.access] = {group.origin, group.offsetOf(member, key.shift)};
   }
+
+  for (ir::Value store : phase.stores)
+    if (emitter.plan.patterns[store] == Pattern::Scattered)
+      conditions_.push_back(emitter.builder.CreateIsNull(
+          emitter.builder.CreateNot(emitter.uniform(emitter.region[store][ir::AccessMask]))));
 
   // A phase has at most one store to each space. No strip's store may change what a later strip loads.
   Builder& builder = emitter.builder;

@@ -2,6 +2,7 @@
 // next, so the function can be entered at any of them, and LLVM's work grows only linearly with the region.
 
 #include "engine/codegen/emitter.h"
+#include "engine/core/footprint.h"
 
 #include <llvm/IR/MDBuilder.h>
 
@@ -41,6 +42,8 @@ private:
       emitUniformArithmetic(value);
     else if (node.op == Op::ReadLane && plan_.varying[node[0]])
       emitReadLane(value);
+    else if (node.op == Op::Footprint && static_cast<int32_t>(node.immediate) == anyStep)
+      emitRange(value);
     else if (node.op == Op::StopIf)
       emitter_.either(builder_.CreateNot(emitter_.uniform(node[0])), [] {}, [&] { emitter_.callService(value); });
     else if (node.op == Op::Load && !plan_.varying[value])
@@ -63,6 +66,16 @@ private:
     Value* lane = builder_.CreateAnd(emitter_.uniform(node[1]), plan_.region.waveSize - 1);
     Value* address = builder_.CreateGEP(builder_.getInt32Ty(), emitter_.inFrame(plan_.places[node[0]]), lane);
     emitter_.define(value, builder_.CreateLoad(builder_.getInt32Ty(), address));
+  }
+
+  void emitRange(ir::Value value) {
+    llvm::Type* type = llvm::FixedVectorType::get(builder_.getInt32Ty(), plan_.region.waveSize);
+    Value* indexes =
+        builder_.CreateAlignedLoad(type, emitter_.inFrame(plan_.places[plan_.region[value][0]]), llvm::Align(64));
+    const ir::Node pack{.op = Op::Pack};
+    emitter_.define(value, emitArithmetic(builder_, pack,
+                                          {builder_.CreateIntMinReduce(indexes, true),
+                                           builder_.CreateIntMaxReduce(indexes, true)}));
   }
 
   void emitMove(const Move& move) {

@@ -54,7 +54,14 @@ public:
 
   void store(ir::Value access) {
     const ir::Node& node = region_[access];
-    Value *data = inMemoryOrder(node), *address = addressOf(access, 0);
+    Value* data = inMemoryOrder(node);
+    if (plan_.patterns[access] == Pattern::Scattered) {
+      for (unsigned lane = 0; lane < stripLanes; ++lane)
+        builder_.CreateAlignedStore(builder_.CreateExtractElement(data, lane), addressOf(access, 0, lane),
+                                    llvm::Align(1));
+      return;
+    }
+    Value* address = addressOf(access, 0);
     auto whole = [&] { builder_.CreateAlignedStore(data, address, llvm::Align(1)); };
     if (region_.isAllOnes(node[ir::AccessMask]))
       return whole();
@@ -211,17 +218,18 @@ private:
     ballots_.push_back({value, earlier, bits, beforeLoop([&] { return emitter_.uniform(node[1]); })});
   }
 
-  Value* addressOf(ir::Value access, unsigned dword) {
+  Value* addressOf(ir::Value access, unsigned dword, unsigned lane = 0) {
     const ir::Value index = region_[access][ir::AccessIndex];
     const DirectAccesses::Address& address = *direct_->find(access);
-    Value*& start = starts_[address.origin][index];
+    Value*& start = starts_[{address.origin, index, lane}];
     if (start == nullptr) {
       // The Footprint has shown that even a 64-bit index fits in its low dword.
-      Value* first =
-          region_[index].op == Op::LaneId
-              ? firstLane_
-              : builder_.CreateSExt(builder_.CreateLoad(builder_.getInt32Ty(), slotOf(index)), builder_.getInt64Ty());
-      start = builder_.CreatePtrAdd(address.origin, builder_.CreateShl(first, region_[access].as<ir::Access>().shift));
+      Value* own = region_[index].op == Op::LaneId
+                       ? builder_.CreateAdd(firstLane_, builder_.getInt64(lane))
+                       : builder_.CreateSExt(
+                             builder_.CreateLoad(builder_.getInt32Ty(), emitter_.pointerTo(slotOf(index), 4 * lane)),
+                             builder_.getInt64Ty());
+      start = builder_.CreatePtrAdd(address.origin, builder_.CreateShl(own, region_[access].as<ir::Access>().shift));
     }
     return emitter_.pointerTo(start, address.offset + 4 * dword);
   }
@@ -231,9 +239,18 @@ private:
     const auto what = region_[access].as<ir::Access>();
     const auto dword = static_cast<unsigned>(region_[part].immediate);
     llvm::Type* element = builder_.getIntNTy(8 * std::min<unsigned>(what.bytes, 4));
+    auto ofLane = [&](unsigned lane) {
+      return builder_.CreateZExt(builder_.CreateAlignedLoad(element, addressOf(access, dword, lane), llvm::Align(1)),
+                                 builder_.getInt32Ty());
+    };
     if (plan_.patterns[access] == Pattern::Same)
-      return splat(builder_.CreateZExt(builder_.CreateAlignedLoad(element, addressOf(access, dword), llvm::Align(1)),
-                                       builder_.getInt32Ty()));
+      return splat(ofLane(0));
+    if (plan_.patterns[access] == Pattern::Scattered) {
+      Value* lanes = llvm::PoisonValue::get(stripOf(32));
+      for (unsigned lane = 0; lane < stripLanes; ++lane)
+        lanes = builder_.CreateInsertElement(lanes, ofLane(lane), lane);
+      return lanes;
+    }
     Value*& whole = strips_[access];
     if (whole == nullptr)
       whole = builder_.CreateAlignedLoad(llvm::FixedVectorType::get(element, what.dwords() * stripLanes),
@@ -253,7 +270,7 @@ private:
   llvm::BasicBlock *before_, *body_;
   llvm::PHINode* firstLane_;
   llvm::DenseMap<ir::Value, Value*> strips_, spreads_;
-  llvm::DenseMap<Value*, llvm::SmallDenseMap<ir::Value, Value*>> starts_;
+  llvm::DenseMap<std::tuple<Value*, ir::Value, unsigned>, Value*> starts_;
   std::vector<Ballot> ballots_;
 };
 

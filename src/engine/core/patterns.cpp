@@ -107,18 +107,22 @@ private:
     const auto access = node.as<ir::Access>();
     const Value index = node[ir::AccessIndex];
     if ((access.space != ir::Space::Global && access.space != ir::Space::Lds) || access.scope > ir::Scope::Workgroup ||
-        !plan_.varying[index] || !region_.isAllOnes(node[ir::AccessRoom]) || strides_[index] == irregular)
+        !plan_.varying[index] || !region_.isAllOnes(node[ir::AccessRoom]))
       return;
-    const Stride step = strides_[index];
-    if (step == 0 && node.op == Op::Load && access.bytes <= 16)
-      plan_.patterns[value] = Pattern::Same;
-    else if (step << access.shift == access.bytes && access.bytes <= 16 && access.bytes != 12)
-      plan_.patterns[value] = Pattern::Consecutive;
+    const Stride stride = strides_[index];
+    Pattern& pattern = plan_.patterns[value];
+    if (stride == 0 && node.op == Op::Load && access.bytes <= 16)
+      pattern = Pattern::Same;
+    else if (stride != irregular && stride << access.shift == access.bytes && access.bytes <= 16 && access.bytes != 12)
+      pattern = Pattern::Consecutive;
+    else if (access.bytes <= 4 && region_[index].type == ir::Type::B32)
+      pattern = Pattern::Scattered; // Services are as quick at wider ones, and whole pointers seldom have a Footprint.
     else
       return;
-    auto [footprint, isNew] = footprints_.try_emplace(index);
+    const int32_t step = pattern == Pattern::Scattered ? anyStep : static_cast<int32_t>(stride);
+    auto [footprint, isNew] = footprints_.try_emplace({index, step});
     if (isNew)
-      footprint->second = addFootprint(index, static_cast<int32_t>(step));
+      footprint->second = addFootprint(index, step);
     node.operands.push_back(footprint->second);
   }
 
@@ -164,7 +168,7 @@ private:
   Plan& plan_;
   ir::Region& region_;
   std::vector<Stride> strides_;
-  std::map<Value, Value> footprints_;
+  std::map<std::pair<Value, int32_t>, Value> footprints_;
 };
 
 } // namespace

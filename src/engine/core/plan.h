@@ -41,7 +41,7 @@ struct BlockPlan {
 
 /// What the addresses of an access probably look like within each strip. Its last operand is then a Footprint, which
 /// tells whether they really do.
-enum class Pattern : uint8_t { Unknown, Same, Consecutive };
+enum class Pattern : uint8_t { Unknown, Same, Consecutive, Scattered };
 
 struct Plan {
   explicit Plan(ir::Region optimised);
