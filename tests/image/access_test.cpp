@@ -219,7 +219,7 @@ TEST_P(Images, RefusesOtherLayoutsByName) {
   EXPECT_TRUE(refusal(1, 0xff << 20).contains("block-compressed"));
 }
 
-INSTANTIATE_TEST_SUITE_P(Families, Images, testing::Values("gfx908", "gfx1030", "gfx1100", "gfx1201"),
+INSTANTIATE_TEST_SUITE_P(Families, Images, testing::Values("gfx908", "gfx90a", "gfx1030", "gfx1100", "gfx1201"),
                          [](const auto& info) { return std::string(info.param); });
 
 } // namespace

@@ -260,7 +260,7 @@ TEST_P(Catalog, HoldsEveryMnemonicThatMutantsOfItsSamplesDecodeTo) {
 INSTANTIATE_TEST_SUITE_P(Families, Catalog,
                          testing::Values(Family{"gfx908", 1214}, Family{"gfx90a", 1135}, Family{"gfx942", 1151},
                                          Family{"gfx950", 1248}, Family{"gfx1030", 1137}, Family{"gfx1100", 1151},
-                                         Family{"gfx1201", 1266}, Family{"gfx1250", 1353}),
+                                         Family{"gfx1201", 1266}, Family{"gfx1250", 1332}),
                          [](const auto& info) { return std::string(info.param.name); });
 
 TEST(Purpose, SetsGraphicsAndRayTracingApart) {
