@@ -104,7 +104,10 @@ private:
 } // namespace
 
 Region canonicaliseNans(Region region) {
+  const Value before = region.size();
   Canonicalisation(region).run();
+  if (region.size() == before)
+    return region;
   return rebuild(region);
 }
 

@@ -34,7 +34,7 @@ public:
     for (Value value : liveNodes(region_))
       if (const Node& node = region_[value]; node.op == Op::Low && varying_[value]) {
         builder_.address = node.address;
-        if (Value narrow = lowHalf(node[0], 4); narrow != value)
+        if (Value narrow = lowHalf(node[0]); narrow != value)
           region_.replace(value, narrow);
       }
   }
@@ -88,13 +88,16 @@ private:
     region_.replace(phi, builder_.binary(Op::Add, start, progress));
   }
 
-  Value lowHalf(Value wide, unsigned depth) {
+  Value lowHalf(Value wide, unsigned depth = 256) {
+    if (auto known = lowHalves_.find(wide); known != lowHalves_.end())
+      return known->second;
     const Node& node = region_[wide];
-    if (depth > 0 && (node.op == Op::Add || node.op == Op::Sub || node.op == Op::Mul))
-      return builder_.binary(node.op, lowHalf(node[0], depth - 1), lowHalf(node[1], depth - 1));
-    if (depth > 0 && node.op == Op::Shl && region_.isConstant(node[1]) && region_[node[1]].immediate < 32)
-      return builder_.binary(Op::Shl, lowHalf(node[0], depth - 1), node[1]);
-    return builder_.add(Op::Low, Type::B32, {wide});
+    const bool isShift = node.op == Op::Shl && region_.isConstant(node[1]) && region_[node[1]].immediate < 32;
+    if (depth == 0 || !(isShift || isBetween(node.op, Op::Add, Op::Mul)))
+      return builder_.add(Op::Low, Type::B32, {wide});
+    const Value a = lowHalf(node[0], depth - 1), b = isShift ? node[1] : lowHalf(node[1], depth - 1);
+    builder_.address = node.address;
+    return lowHalves_[wide] = builder_.binary(node.op, a, b);
   }
 
   Split split(Value value, unsigned depth = 24) {
@@ -180,6 +183,7 @@ private:
   Builder builder_;
   std::vector<bool> varying_;
   std::unordered_map<Value, Split> splits_;
+  std::unordered_map<Value, Value> lowHalves_;
 };
 
 } // namespace
