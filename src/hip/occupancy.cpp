@@ -1,28 +1,10 @@
 #include "hip/occupancy.h"
 
-#include "support/bits.h"
+#include "object/occupancy.h"
 
 #include <algorithm>
 
 namespace drywave::hip {
-namespace {
-
-constexpr uint64_t sgprGranule = 16;
-
-uint64_t wavesPerSimd(const target::Target& target, const object::KernelDescriptor& kernel) {
-  const target::Resources& resources = target.resources;
-  const unsigned width = kernel.waveSize / target.defaultWaveSize();
-  const uint64_t vgprs = target.has(target::Feature::UnifiedVgprFile) ? kernel.vgprs + kernel.accVgprs
-                                                                      : std::max(kernel.vgprs, kernel.accVgprs);
-  uint64_t waves = resources.wavesPerSimd;
-  if (vgprs != 0 && width != 0)
-    waves = std::min(waves, resources.vgprsPerSimd / roundUp(vgprs * width, resources.vgprGranule));
-  if (resources.sgprsPerSimd != 0 && kernel.sgprs != 0)
-    waves = std::min(waves, resources.sgprsPerSimd / roundUp(kernel.sgprs, sgprGranule));
-  return waves;
-}
-
-} // namespace
 
 unsigned multiprocessors(const target::Target& target) {
   const unsigned units = target.product.computeUnits;
@@ -35,14 +17,11 @@ unsigned threadsPerMultiprocessor(const target::Target& target) {
 
 unsigned residentBlocks(const target::Target& target, const object::Kernel& kernel, uint64_t blockThreads,
                         uint64_t dynamicLdsBytes) {
-  const object::KernelDescriptor& descriptor = kernel.descriptor;
-  const uint64_t ldsBytes = descriptor.ldsBytes + dynamicLdsBytes;
+  const uint64_t ldsBytes = kernel.descriptor.ldsBytes + dynamicLdsBytes;
   if (blockThreads == 0 || blockThreads > kernel.maxBlockThreads ||
       std::max(ldsBytes, dynamicLdsBytes) > target.maxLdsBytes)
     return 0;
-  const uint64_t waves = target.resources.simdsPerBlock * wavesPerSimd(target, descriptor);
-  const uint64_t blocks = waves / divideUp(blockThreads, descriptor.waveSize);
-  return ldsBytes == 0 ? blocks : std::min(blocks, target.resources.ldsBytesPerBlock / ldsBytes);
+  return object::blocksPerUnit(target, kernel, blockThreads, ldsBytes);
 }
 
 unsigned bestBlockSize(const target::Target& target, const object::Kernel& kernel, uint64_t dynamicLdsBytes,
