@@ -89,11 +89,12 @@ BufferPlace placeBeforeGfx1250(Lifter& lifter, const Dwords& words, const Coordi
   const Generation generation = lifter.target().generation;
   Descriptor buffer(words, generation, formatted);
 
-  // The swizzle bit shares a register with the base, so it is seldom a known constant. Refusing the one pointless case,
-  // in which all lanes use record zero, leaves raw buffers with no lane-wise work for it.
+  // Without an index, CDNA ignores the swizzle bit: HipKittens sets it on raw buffers. For RDNA nothing is known, so
+  // that is refused. Either way a raw buffer has no lane-wise work for the bit, even when it is not a constant.
   const Bool hasIndex = buffer.addsLane | at.indexed;
   const Bool runs = !lifter.exec().empty() & buffer.bound;
-  lifter.stopIf(runs & buffer.swizzled & !hasIndex, unsupported("a swizzled buffer needs an index"));
+  if (generation != Generation::Gfx9)
+    lifter.stopIf(runs & buffer.swizzled & !hasIndex, unsupported("a swizzled buffer needs an index"));
   buffer.swizzled = buffer.swizzled & hasIndex;
   lifter.stopIf(runs & buffer.swizzled & (buffer.elementBytes < bytes),
                 unsupported("the access is wider than the elements of its swizzled buffer"));

@@ -140,6 +140,15 @@ void setRegister(Lifter& lifter, U32 value) {
                   unsupported("scratch cannot be moved"));
 }
 
+void setRegisterToConstant(Lifter& lifter) {
+  const U32 value = read<U32>(lifter, 1);
+  setRegister(lifter, value);
+  // Whichever field of MODE it names, gfx1250 also takes the banks from the constant.
+  const Meaning meaning = meaningOf(RegisterField(lifter.operand(0)), lifter.target());
+  if (meaning == Meaning::Mode && lifter.target().generation == Generation::Gfx1250)
+    changeMode(lifter, bankBits, value);
+}
+
 /// GFX9 keeps the index in bits 0 to 7 of M0, and the roles that it applies to in bits 12 to 15.
 void setIndexing(Lifter& lifter, std::optional<U32> index, std::optional<uint16_t> roles) {
   U32 m0 = lifter.m0();
@@ -166,8 +175,7 @@ void switchIndexing(Lifter& lifter, bool on) {
 void addWaveState(Table& table) {
   table.add("s_getreg_b32", getRegister);
   table.add("s_setreg_b32", [](Lifter& lifter) { setRegister(lifter, read<U32>(lifter, 1)); });
-  table.add("s_setreg_imm32_b32",
-            [](Lifter& lifter) { setRegister(lifter, lifter.constant(lifter.operand(1).value)); });
+  table.add("s_setreg_imm32_b32", setRegisterToConstant);
   table.add("s_round_mode", setModeField(0));
   table.add("s_denorm_mode", setModeField(4));
   table.add("s_setvskip", [](Lifter& lifter) {

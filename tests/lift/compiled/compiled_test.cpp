@@ -90,6 +90,17 @@ TEST_P(Compiled, ScanAcrossLanes) {
   witness(code, "lane mbcnt saveexec", "_");
 }
 
+TEST_P(Compiled, MoreValuesThanRegisters) {
+  std::vector<U32> x(crowdSize + 64);
+  for (unsigned index = 0; index < x.size(); ++index)
+    x[index] = noise(index);
+  U32* results = gpu.allocate<U32>(64);
+  gpu.launch("crowded", {1}, {64}, results, gpu.upload(x));
+  for (unsigned lane = 0; lane < 64; ++lane)
+    ASSERT_EQ(results[lane], mixCrowd(&x[lane])) << lane;
+  witness(kernel("crowded"), "accvgpr scratch_ buffer_ vgpr_msb", "_");
+}
+
 INSTANTIATE_TEST_SUITE_P(Targets, Compiled,
                          testing::Values("gfx90a", "gfx942", "gfx1030", "gfx1151", "gfx1201", "gfx1250"),
                          [](const auto& info) { return info.param; });

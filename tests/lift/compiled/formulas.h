@@ -162,6 +162,20 @@ constexpr MemoryFormula memoryFormula(unsigned index) {
                                    : otherwise[index - 2 * atomicCount];
 }
 
+/// More values than 256 registers hold, used in the opposite order to that in which they are read.
+constexpr unsigned crowdSize = 300;
+constexpr U32 mixCrowd(const volatile U32* values) {
+  U32 held[crowdSize];
+#pragma unroll
+  for (unsigned index = 0; index < crowdSize; ++index)
+    held[index] = values[index];
+  U32 mixed = 0;
+#pragma unroll
+  for (unsigned index = crowdSize; index > 0; --index)
+    mixed = (mixed ^ (mixed >> 7)) + held[index - 1];
+  return mixed;
+}
+
 enum Space : unsigned { Global, Flat, Lds, Scratch, SpaceCount };
 
 } // namespace drywave::test

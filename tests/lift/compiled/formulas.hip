@@ -1,4 +1,4 @@
-// A kernel for each formula, and one in which LLVM moves data between lanes by itself.
+// A kernel for each formula, and two in which LLVM moves data between lanes and registers by itself.
 #include "formulas.h"
 
 namespace drywave::test {
@@ -53,6 +53,12 @@ const void* allKernels(bool scalars) {
   if (scalars)
     return __make_integer_seq<Scalars, unsigned, sizeof scalarFormulas / sizeof(ScalarFormula)>::kernels;
   return __make_integer_seq<Memories, unsigned, memoryFormulaCount>::kernels;
+}
+
+/// The crowd goes to AccVGPRs, to scratch, or to gfx1250's high VGPRs.
+extern "C" __attribute__((global, amdgpu_flat_work_group_size(64, 64))) void crowded(U32* results, const U32* x) {
+  const unsigned lane = __builtin_amdgcn_workitem_id_x();
+  results[lane] = mixCrowd(x + lane);
 }
 
 /// LLVM turns an atomic on one address into a scan across the wave and a single atomic.

@@ -138,7 +138,11 @@ TEST(Buffer, Swizzled) {
     wave.s[11] = (wave.s[11] & 0xfffffff) | (1 << 21), wave.s[4] = 0;
     check(wave, "v0, s[8:11], s4 idxen offset:20", 1,
           [](unsigned lane, unsigned) { return when(lane < 50, swizzled(lane, 20, 32, 4, 16)); });
-    EXPECT_TRUE(stopsWith(wave, "buffer_load_dword v2, off, s[8:11], s4", ErrorKind::Unsupported, "index"));
+    if (generation == Generation::Gfx9)
+      check(wave, "v1, s[8:11], s4 offen", 4,
+            [](unsigned lane, unsigned dword) { return when(lane + dword < 12, 4 * (lane + dword)); });
+    else
+      EXPECT_TRUE(stopsWith(wave, "buffer_load_dword v2, off, s[8:11], s4", ErrorKind::Unsupported, "index"));
 
     if (generation == Generation::Gfx11) {
       wave.s[9] |= 1U << 31;

@@ -259,7 +259,7 @@ TEST(WaveState, VgprBanks) {
   wave.v(257)[0] = 4, wave.v(514)[0] = 30, wave.v(771)[0] = 500;
   wave.exec = 1;
   wave.run("s_set_vgpr_msb 0x79\n v_add3_u32 v0, v1, v2, v3\n ds_store_b32 v1, v2\n ds_load_b32 v5, v1\n"
-           "s_getreg_b32 s0, hwreg(1, 12, 8)\n s_setreg_imm32_b32 hwreg(1, 12, 8), 6\n v_mov_b32 v6, v1\n"
+           "s_getreg_b32 s0, hwreg(1, 12, 8)\n s_setreg_imm32_b32 hwreg(1, 0, 2), 0x6000\n v_mov_b32 v6, v1\n"
            "s_set_vgpr_msb 0x4100\n v_mov_b32 v7, 1");
   EXPECT_EQ(wave.v(256)[0], 534);
   EXPECT_EQ(wave.lds[4], 30);
