@@ -9,6 +9,10 @@ __device__ inline __2f16 __llvm_amdgcn_rcp_2f16(__2f16 x) {
   return {__llvm_amdgcn_rcp_f16(x.x), __llvm_amdgcn_rcp_f16(x.y)};
 }
 
+// The library's own returns NaN for every finite number.
+extern "C" __device__ inline _Float16 __ocml_sin_f16(_Float16 x) { return static_cast<_Float16>(sinf(x)); }
+extern "C" __device__ inline __2f16 __ocml_sin_2f16(__2f16 x) { return {__ocml_sin_f16(x.x), __ocml_sin_f16(x.y)}; }
+
 // The library takes every GPU after gfx906 to have this instruction.
 #if __HIP_DEVICE_COMPILE__ && !__has_builtin(__builtin_amdgcn_fdot2)
 extern "C" __device__ inline float __ockl_fdot2(__2f16 a, __2f16 b, float sum, bool saturate) {
