@@ -69,14 +69,14 @@ void Execution::review(TimePoint now) {
   if (elapsed < warmUp)
     return;
   const uint64_t claimed = std::min(claimed_.load(std::memory_order_relaxed), total_);
-  if (called_ < threads() && claimed < limit() && elapsed * (total_ - claimed) > worthSharing * claimed)
+  if (wantsThreads(now) && claimed < limit() && elapsed * (total_ - claimed) > worthSharing * claimed)
     recruit(total_ - claimed);
   if (options_.showProgress)
     progress_.show(dispatch_->launch.kernel->name, claimed, total_, elapsed);
 }
 
 bool Execution::hasIdleThread(TimePoint now) const {
-  return called_ < threads() && claimed_.load(std::memory_order_relaxed) >= total_ && now - start_ > 4 * worthSharing;
+  return wantsThreads(now) && claimed_.load(std::memory_order_relaxed) >= total_ && now - start_ > 4 * worthSharing;
 }
 
 void Execution::donate(Workgroups workgroups) {
@@ -90,6 +90,28 @@ void Execution::donate(Workgroups workgroups) {
 Workgroups Execution::takeDonated() {
   const std::lock_guard lock(mutex_);
   return std::exchange(donated_, {});
+}
+
+bool Execution::retire(const std::function<Share()>& takeShare) {
+  const std::lock_guard lock(mutex_);
+  if (working_ == 1 || hasLegacy_)
+    return false;
+  legacy_ = takeShare();
+  retiredAt_ = Clock::now();
+  return hasLegacy_ = true;
+}
+
+std::optional<Execution::Share> Execution::inherit() {
+  if (!hasLegacy_.load(std::memory_order_relaxed))
+    return std::nullopt;
+  const std::lock_guard lock(mutex_);
+  if (!hasLegacy_)
+    return std::nullopt;
+  // The longer this thread took to notice, the scarcer cores are, and the more the next attempt would cost.
+  const TimePoint now = Clock::now();
+  quietUntil_ = std::max(quietUntil_.load(), now + std::clamp<Clock::duration>(8 * (now - retiredAt_), 1ms, 1s));
+  hasLegacy_ = false;
+  return std::exchange(legacy_, {});
 }
 
 void Execution::recruit(uint64_t wanted) {
@@ -111,8 +133,10 @@ void Execution::help() {
   {
     // The launch does not wait for a thread that is slow to wake.
     const std::lock_guard lock(mutex_);
-    if (finished_)
+    if (finished_ || (donated_.empty() && Clock::now() < quietUntil_.load())) {
+      --called_;
       return;
+    }
     mostWorking_ = std::max(mostWorking_, ++working_);
   }
   helper_(*this);
@@ -129,7 +153,7 @@ void Execution::leave(const Statistics& statistics) {
 bool Execution::finish() {
   std::unique_lock lock(mutex_);
   left_.wait(lock, [&] { return working_ == 0 || !donated_.empty(); });
-  if (!donated_.empty()) {
+  if (!donated_.empty() || hasLegacy_) {
     ++working_;
     ++called_;
     return false;

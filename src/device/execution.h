@@ -22,6 +22,12 @@ public:
     bool empty() const { return next >= end; }
   };
 
+  /// All that a thread had taken on.
+  struct Share {
+    Workgroups begun;
+    std::vector<Batch> waiting;
+  };
+
   /// Thrown by a thread that was interrupted while it had no wave running.
   struct Interrupted {};
 
@@ -53,6 +59,11 @@ public:
   void donate(Workgroups workgroups);
   Workgroups takeDonated();
 
+  /// For a thread that does nothing but wait for the others: leaves its share to them. False if there are none.
+  bool retire(const std::function<Share()>& takeShare);
+  /// The share of a thread that has retired, if there is one. Cheap when there is not.
+  std::optional<Share> inherit();
+
   /// The calling thread has done all that it could find.
   void leave(const Statistics& statistics);
   /// For the thread that began: waits for the others. False, with that thread at work again, if they left some over.
@@ -80,6 +91,7 @@ public:
 private:
   void recruit(uint64_t wanted);
   void help();
+  bool wantsThreads(TimePoint now) const { return called_ < threads() && !hasLegacy_ && now >= quietUntil_.load(); }
 
   const Options& options_;
   Helper helper_;
@@ -93,6 +105,8 @@ private:
   std::atomic<TimePoint> deadline_ = TimePoint::max();
   std::atomic<bool> cancelled_ = false;
   std::atomic<unsigned> called_ = 1; ///< Threads at work or on their way.
+  std::atomic<bool> hasLegacy_ = false;
+  std::atomic<TimePoint> quietUntil_{}; ///< Until then, threads only get in each other's way.
   alignas(64) std::atomic<uint64_t> claimed_ = 0;
 
   alignas(64) std::mutex mutex_;
@@ -102,6 +116,8 @@ private:
   unsigned pauses_ = 0;
   TimePoint pauseStart_, deadlineBeforePause_;
   Workgroups donated_;
+  Share legacy_;
+  TimePoint retiredAt_;
   Statistics statistics_;
   std::optional<Halt> halt_;
   std::exception_ptr failure_;

@@ -11,12 +11,20 @@ namespace {
 constexpr uint64_t heatSample = 20'011;
 /// Only loops spend budget. What a run does outside them is taken to be its region's size, up to this.
 constexpr uint64_t longestStraightRun = 2'000;
+/// Enough for a few looks at what a spinning wave waits for.
+constexpr int32_t glance = 200;
+
+bool seesOtherWorkgroups(const engine::Call& call) {
+  const ir::Node& node = *call.node;
+  return node.op == ir::Op::Atomic || (node.op == ir::Op::Load && node.as<ir::Access>().scope >= ir::Scope::Device);
+}
 
 } // namespace
 
 void WaveRunner::join(Execution& execution, const Dispatch& dispatch) {
   execution_ = &execution;
   dispatch_ = &dispatch;
+  firstBudget_ = slice;
 }
 
 void WaveRunner::refreshWindows() {
@@ -65,6 +73,21 @@ Status WaveRunner::followJumps(WaveSlot& slot) {
     if (const Status status = runRegion(slot); status != Status::Exited)
       return status;
   }
+}
+
+/// A wave that has spent its budget and is back in the same state can only be waiting for memory to change. Or it
+/// keeps its state in memory, and then the mistake costs nothing but time.
+void WaveRunner::noticeSpinning(WaveSlot& slot) {
+  const engine::Plan& plan = slot.region->plan();
+  slot.budget = std::min(4 * slot.budget, slice);
+  if (slot.wave.resume == 0 || std::ranges::none_of(plan.calls, seesOtherWorkgroups))
+    return;
+  const size_t fingerprint =
+      std::hash<std::string_view>()(asText({slot.wave.frame, plan.frameBytes})) + slot.wave.resume;
+  if (std::exchange(slot.fingerprint, fingerprint) != fingerprint)
+    return;
+  slot.status = Status::Slept;
+  slot.budget = firstBudget_ = glance;
 }
 
 TieredRegion* WaveRunner::regionAt(uint64_t address, uint64_t state) {

@@ -9,6 +9,9 @@ using engine::Status;
 
 class Execution;
 
+/// The operations that a wave may run before others get a turn.
+inline constexpr int32_t slice = 50'000;
+
 /// A wave with the storage that it needs. Many waves use one slot, one after the other.
 struct WaveSlot {
   explicit WaveSlot(Memory& memory) : scratch(memory, "a wave's scratch memory", true) {}
@@ -17,11 +20,14 @@ struct WaveSlot {
     region = &next;
     wave.frame = frame.reserve(next.plan().frameBytes);
     wave.resume = 0;
+    fingerprint = 0;
   }
 
   engine::Wave wave;
   TieredRegion* region = nullptr;
   Status status = Status::Ended;
+  int32_t budget = slice;
+  size_t fingerprint = 0; ///< Of its state when it was last preempted.
   HostBuffer frame, registers;
   DeviceBuffer scratch;
 };
@@ -29,9 +35,6 @@ struct WaveSlot {
 /// Each host thread has its own.
 class WaveRunner final : public engine::Host {
 public:
-  /// The operations that a wave may run before others get a turn.
-  static constexpr int32_t slice = 50'000;
-
   WaveRunner(Memory& memory, Engine engine) : memory_(memory), engine_(engine) {}
 
   void join(Execution& execution, const Dispatch& dispatch);
@@ -40,20 +43,24 @@ public:
   /// Under the JIT engine, waits until the region has code.
   void prepare(TieredRegion& region);
 
-  /// Gives Exited only for a jump to where there is no code.
+  /// Gives Exited only for a jump to where there is no code, and Slept also for a wave that spins without sleeping.
   Status run(WaveSlot& slot) {
     engine::Wave& wave = slot.wave;
     wave.host = this;
     wave.windows = &windows_;
-    wave.budget = slice;
+    const int32_t budget = wave.budget = slot.budget;
     current_ = &wave;
     slot.status = runRegion(slot);
     if (slot.status == Status::Exited) [[unlikely]]
       slot.status = followJumps(slot);
-    spent_ += slice - wave.budget + runCost;
+    if (slot.status == Status::Preempted) [[unlikely]]
+      noticeSpinning(slot);
+    spent_ += budget - wave.budget + runCost;
     return slot.status;
   }
 
+  /// For a new wave: a slice, or less once waves of this launch have been seen to spin.
+  int32_t firstBudget() const { return firstBudget_; }
   /// A clock that counts operations, roughly, and costs nothing to read.
   uint64_t spent() const { return spent_; }
 
@@ -74,6 +81,7 @@ private:
   }
   Status interpret(TieredRegion& region, engine::Wave& wave);
   Status followJumps(WaveSlot& slot);
+  void noticeSpinning(WaveSlot& slot);
   TieredRegion* regionAt(uint64_t address, uint64_t state);
 
   /// These two spare the threads the locks of KernelCode and Memory.
@@ -91,6 +99,7 @@ private:
   Execution* execution_ = nullptr;
   const Dispatch* dispatch_ = nullptr;
   engine::Wave* current_ = nullptr;
+  int32_t firstBudget_ = slice;
   uint64_t spent_ = 0;
   uint64_t unreported_ = 0; ///< Interpreted operations that no region has been told of.
 

@@ -1,7 +1,5 @@
 #include "device/worker.h"
 
-#include <sched.h>
-
 #include <algorithm>
 
 namespace drywave::device {
@@ -13,14 +11,17 @@ using namespace std::chrono_literals;
 constexpr auto batchTime = 50us;
 constexpr uint64_t largestBatch = 4096;
 /// A batch that turns out to be slow is broken off after this many operations, so that a timeout is noticed.
-constexpr uint64_t longestStretch = 8 * WaveRunner::slice;
+constexpr uint64_t longestStretch = 8 * slice;
 
 /// How long a worker waits for a workgroup to finish before it starts more, and how much memory they may hold in all.
 struct Admission {
   Clock::duration patience;
   uint64_t bytes;
 };
-constexpr Admission whenBusy{30ms, 96 << 20}, whenPolling{200us, 1 << 30};
+constexpr Admission whenBusy{30ms, 96 << 20}, whenPolling{300us, 1 << 30};
+
+/// A turn that ends in polling after fewer operations than this has done nothing else.
+constexpr uint64_t idleTurn = slice / 10;
 
 constexpr size_t sparesKept = 2;
 
@@ -49,6 +50,7 @@ void Worker::runAll() {
   batchSize_ = 1;
   capacity_ = dispatch.launch.cooperative ? dispatch.grid.volume() : 1;
   polling_ = false;
+  idleTurns_ = 0;
   TimePoint now = lastAdvance_ = Clock::now();
   while (findWork()) {
     if (const std::optional<Fault::Cause> cause = execution_->reasonToStop(now))
@@ -61,21 +63,50 @@ void Worker::runAll() {
     const bool quick = residents_.empty() && !polling_ && now - before < batchTime;
     batchSize_ = std::clamp<uint64_t>(quick ? batchSize_ * 2 : batchSize_ * 3 / 4, 1, largestBatch);
     execution_->review(now);
-    watchForStall(now);
+    if (hasStalled(now)) {
+      if (retire())
+        return;
+      admitMore();
+    }
     if (residents_.size() > 1 && execution_->hasIdleThread(now))
-      shareResidents();
+      execution_->donate(release(residents_.size() / 2));
   }
 }
 
 bool Worker::findWork() {
+  if (std::optional<Execution::Share> share = execution_->inherit())
+    inherit(std::move(*share));
+  for (; batch_.empty() && !laterBatches_.empty(); laterBatches_.pop_back())
+    batch_ = laterBatches_.back();
   batch_.end = std::min(batch_.end, execution_->limit());
   if (batch_.empty() && residents_.size() < capacity_)
     batch_ = execution_->claim(batchSize_);
   if (batch_.empty() && residents_.empty()) {
-    std::ranges::move(execution_->takeDonated(), std::back_inserter(residents_));
+    adopt(execution_->takeDonated());
     return !residents_.empty();
   }
   return true;
+}
+
+void Worker::adopt(Workgroups workgroups) {
+  for (std::unique_ptr<Workgroup>& workgroup : workgroups)
+    residents_[workgroup->index()].swap(workgroup);
+}
+
+Workgroups Worker::release(size_t count) {
+  Workgroups last(count);
+  for (std::unique_ptr<Workgroup>& workgroup : last)
+    workgroup = std::move(residents_.extract(std::prev(residents_.end())).mapped());
+  return last;
+}
+
+void Worker::inherit(Execution::Share share) {
+  adopt(std::move(share.begun));
+  std::ranges::copy(share.waiting, std::back_inserter(laterBatches_));
+  laterBatches_.push_back(std::exchange(batch_, {}));
+  std::ranges::sort(laterBatches_, std::greater(), &Execution::Batch::next);
+  capacity_ = std::max<uint64_t>(capacity_, residents_.size() + 1);
+  idleTurns_ = 0;
 }
 
 void Worker::startWorkgroups() {
@@ -88,7 +119,7 @@ void Worker::startWorkgroups() {
        dispatch.advance(id)) {
     Workgroup& workgroup = spare();
     if (staysResident(workgroup, workgroup.start(runner_, batch_.next++, id))) {
-      residents_.push_back(std::move(spares_.back()));
+      residents_.emplace(workgroup.index(), std::move(spares_.back()));
       spares_.pop_back();
       spareAssigned_ = false;
       --room;
@@ -99,14 +130,23 @@ void Worker::startWorkgroups() {
 void Worker::giveTurn() {
   if (residents_.empty())
     return;
-  Workgroup& workgroup = *residents_.front();
-  if (workgroup.index() < execution_->limit() && staysResident(workgroup, workgroup.resume(runner_))) {
-    residents_.push_back(std::move(residents_.front()));
-  } else {
-    spares_.push_back(std::move(residents_.front()));
-    spareAssigned_ = true;
-  }
-  residents_.pop_front();
+  const auto next = residents_.lower_bound(nextTurn_);
+  const auto resident = next != residents_.end() ? next : residents_.begin();
+  Workgroup& workgroup = *resident->second;
+  nextTurn_ = workgroup.index() + 1;
+
+  const uint64_t spent = runner_.spent();
+  const Workgroup::Outcome outcome =
+      workgroup.index() < execution_->limit() ? workgroup.resume(runner_) : Workgroup::Outcome::Finished;
+  idleTurns_ = outcome == Workgroup::Outcome::Polling && runner_.spent() - spent < idleTurn ? idleTurns_ + 1 : 0;
+  if (staysResident(workgroup, outcome))
+    return;
+
+  spares_.push_back(std::move(residents_.extract(resident).mapped()));
+  spareAssigned_ = true;
+  // A queue of waiting workgroups that was topped up all the time would make every later one wait as well.
+  if (polling_ && capacity_ > 1)
+    --capacity_;
 }
 
 inline bool Worker::staysResident(const Workgroup& workgroup, Workgroup::Outcome outcome) {
@@ -124,29 +164,27 @@ inline bool Worker::staysResident(const Workgroup& workgroup, Workgroup::Outcome
   return true;
 }
 
-void Worker::watchForStall(TimePoint now) {
-  const Admission& admission = polling_ ? whenPolling : whenBusy;
-  if (std::exchange(advanced_, false))
-    lastAdvance_ = now;
-  if (now - lastAdvance_ < admission.patience)
-    return;
+bool Worker::hasStalled(TimePoint now) {
+  const bool stalled = !std::exchange(advanced_, false);
+  if (stalled && now - lastAdvance_ < (polling_ ? whenPolling : whenBusy).patience)
+    return false;
   lastAdvance_ = now;
-
-  const uint64_t most = admission.bytes / execution_->threads() / execution_->dispatch().bytesPerWorkgroup();
-  if (residents_.size() >= capacity_ && capacity_ < std::max<uint64_t>(most, 2))
-    capacity_ = std::min(capacity_ * 2, std::max<uint64_t>(most, 2));
-  // Whoever they wait for may be waiting for this core.
-  if (polling_ && execution_->threads() > 1)
-    sched_yield();
+  return stalled;
 }
 
-void Worker::shareResidents() {
-  Workgroups half(residents_.size() / 2);
-  for (std::unique_ptr<Workgroup>& workgroup : half) {
-    workgroup = std::move(residents_.back());
-    residents_.pop_back();
-  }
-  execution_->donate(std::move(half));
+bool Worker::retire() {
+  return idleTurns_ > residents_.size() && execution_->retire([&] {
+    laterBatches_.push_back(batch_);
+    return Execution::Share{release(residents_.size()), laterBatches_};
+  });
+}
+
+void Worker::admitMore() {
+  // Polling workers retire until one is left, but busy ones share the memory.
+  const uint64_t bytes = polling_ ? whenPolling.bytes : whenBusy.bytes / execution_->threads();
+  const uint64_t most = std::max<uint64_t>(bytes / execution_->dispatch().bytesPerWorkgroup(), 2);
+  if (residents_.size() >= capacity_ && capacity_ < most)
+    capacity_ = std::min(capacity_ * 2, most);
 }
 
 Halt Worker::position(Fault::Cause cause) const {
@@ -154,7 +192,7 @@ Halt Worker::position(Fault::Cause cause) const {
     const Dispatch& dispatch = execution_->dispatch();
     return {cause, std::min(batch_.next, dispatch.grid.volume() - 1), 0, dispatch.launch.kernel->descriptor.entry};
   }
-  return (*std::ranges::min_element(residents_, {}, &Workgroup::index))->position(cause);
+  return residents_.begin()->second->position(cause);
 }
 
 inline Workgroup& Worker::spare() {
@@ -169,6 +207,7 @@ inline Workgroup& Worker::spare() {
 
 void Worker::tidyUp() {
   batch_ = {};
+  laterBatches_.clear();
   residents_.clear();
   spares_.resize(std::min(spares_.size(), sparesKept));
   spareAssigned_ = false;

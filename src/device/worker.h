@@ -5,11 +5,15 @@
 // none of its workgroups has finished for a while, the worker doubles the number that it keeps going in turns. For a
 // long computation this costs only memory, which is bounded, and balance, which is restored by handing workgroups to
 // threads that have run dry.
+//
+// A workgroup may also wait for one whose thread has lost its core. If that happened at each link of a chain, a scan
+// would advance by one workgroup for each time slice of the system. So a worker that does nothing but poll retires, and
+// leaves all that it has to the others.
 #pragma once
 
 #include "device/execution.h"
 
-#include <deque>
+#include <map>
 
 namespace drywave::device {
 
@@ -27,11 +31,15 @@ public:
 private:
   void runAll();
   bool findWork();
+  void adopt(Workgroups workgroups);
+  Workgroups release(size_t count);
+  void inherit(Execution::Share share);
   void startWorkgroups();
   void giveTurn();
   bool staysResident(const Workgroup& workgroup, Workgroup::Outcome outcome);
-  void watchForStall(TimePoint now);
-  void shareResidents();
+  bool hasStalled(TimePoint now);
+  bool retire();
+  void admitMore();
   Halt position(Fault::Cause cause) const;
   Workgroup& spare();
   void tidyUp();
@@ -45,10 +53,14 @@ private:
   // For one launch.
   Execution* execution_ = nullptr;
   Execution::Batch batch_;
+  std::vector<Execution::Batch> laterBatches_; ///< Inherited. The last is next.
   uint64_t batchSize_ = 1;
-  std::deque<std::unique_ptr<Workgroup>> residents_; ///< Begun and paused, in the order of their turns.
+  /// Begun and paused. They take turns in the order of their numbers, in which they usually wait for one another.
+  std::map<uint64_t, std::unique_ptr<Workgroup>> residents_;
+  uint64_t nextTurn_ = 0;
   uint64_t capacity_ = 1;
   TimePoint lastAdvance_;
+  size_t idleTurns_ = 0; ///< How many of the latest turns only polled.
   bool advanced_ = false, polling_ = false;
 };
 

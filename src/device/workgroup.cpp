@@ -11,7 +11,7 @@ namespace {
 using enum ir::Input;
 
 /// The operations after which a workgroup lets others run.
-constexpr uint64_t turn = 4 * WaveRunner::slice;
+constexpr uint64_t turn = 4 * slice;
 
 bool isFault(Status status) { return status == Status::Stopped || status == Status::Exited; }
 
@@ -62,6 +62,7 @@ Workgroup::Outcome Workgroup::start(WaveRunner& runner, uint64_t index, Dim3 id)
     wave.arrivals = 0;
     if (registerBytes != 0) [[unlikely]]
       std::memset(wave.scalars, 0, registerBytes);
+    slot.budget = runner.firstBudget();
     slot.enter(*shape.entry);
 
     const Status status = runner.run(slot);

@@ -89,10 +89,11 @@ extern "C" __global__ void meet(int* arrivals, int* seen, int sleeps) {
 }
 
 /// Each block waits for the one before it, as in a look-back scan.
-extern "C" __global__ void chain(int* sums) {
+extern "C" __global__ void chain(int* sums, int sleeps) {
   int before = 0;
   while (blockIdx.x != 0 && (before = peek(sums + blockIdx.x - 1)) == 0)
-    __builtin_amdgcn_s_sleep(1);
+    if (sleeps)
+      __builtin_amdgcn_s_sleep(1);
   atomicExch(sums + blockIdx.x, before + blockIdx.x + 1);
 }
 

@@ -52,7 +52,7 @@ TEST_P(Progress, WorkgroupsMayWaitForLaterOnes) {
     bool cooperative;
   };
   for (const Case& each :
-       {Case{1, 300, 1, false}, {1, 20, 0, false}, {1, 300, 1, true}, {3, 100, 1, false}, {3, 20, 0, true}}) {
+       {Case{1, 300, 1, false}, {1, 100, 0, false}, {1, 300, 1, true}, {3, 100, 1, false}, {3, 20, 0, true}}) {
     Gpu gpu(GetParam(), each.threads);
     const size_t count = size_t{each.blocks} * 128;
     int* seen = gpu.allocate<int>(count);
@@ -64,11 +64,12 @@ TEST_P(Progress, WorkgroupsMayWaitForLaterOnes) {
 }
 
 TEST_P(Progress, WorkgroupsMayWaitForEarlierOnes) {
-  for (const unsigned threads : {1, 4}) {
+  // With many more threads than cores, the one that the others wait for is seldom running.
+  for (const auto& [threads, sleeps] : {std::pair{1, 1}, {4, 1}, {2, 0}, {64, 0}, {64, 1}}) {
     Gpu gpu(GetParam(), threads);
-    int* sums = gpu.allocate<int>(3000);
-    gpu.launch("chain", {3000}, {1}, sums);
-    EXPECT_EQ(sums[2999], 3000 * 3001 / 2);
+    int* sums = gpu.allocate<int>(50'000);
+    gpu.launch("chain", {50'000}, {1}, sums, sleeps);
+    EXPECT_EQ(sums[49'999], 25'000 * 50'001);
   }
 }
 
