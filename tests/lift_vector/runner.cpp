@@ -4,6 +4,8 @@
 #include "support/test_wave.h"
 #include "support/text.h"
 
+#include <bit>
+
 namespace drywave::test {
 namespace {
 
@@ -23,11 +25,25 @@ bool keepsHighHalfOnGfx9(std::string_view mnemonic) {
   return false;
 }
 
-/// One mnemonic of a case, on one target.
+/// A way to write an instruction. All but the clamp bit leave its meaning alone.
+struct Form {
+  std::string_view suffix, modifiers;
+  bool highHalves = false; ///< Its 16-bit operands are the high halves of their registers.
+};
+
+constexpr Form plain, clamped{"", "clamp"};
+constexpr Form otherForms[] = {{"_e64"},
+                               {"_e64", "", true},
+                               {"_e32", "", true},
+                               {"_dpp", "quad_perm:[0,1,2,3]"},
+                               {"_e64_dpp", "dpp8:[0,1,2,3,4,5,6,7]"},
+                               {"_sdwa", "src0_sel:DWORD"}};
+
+/// One mnemonic of a case, in one form and on one target.
 class Trial {
 public:
-  Trial(const Case& testCase, std::string mnemonic, const target::Target& target)
-      : case_(testCase), mnemonic_(std::move(mnemonic)), target_(target) {
+  Trial(const Case& testCase, std::string mnemonic, const Form& form, const target::Target& target)
+      : case_(testCase), mnemonic_(std::move(mnemonic)), form_(form), target_(target) {
     const std::vector<std::string> names = split(case_.types, ' ');
     carries_ = names[0].ends_with("+mask");
     pairs_ = names[0].starts_with("2x");
@@ -40,10 +56,11 @@ public:
     literal_ = has("ak_") ? 2 : has("mk_") ? 1 : -1;
   }
 
-  /// Whether the target has the instruction, with or without the clamp bit, under this very name.
-  bool prepare(bool clamps) {
-    clamps_ = clamps;
-    text_ = mnemonic_ + " " + join(operands()) + " " + case_.modifiers + (clamps ? " clamp" : "");
+  /// Whether the target has the instruction in this form, under this very name.
+  bool prepare() {
+    text_ = fmt::format("{}{} {} {} {}", mnemonic_, form_.suffix, join(operands()), case_.modifiers, form_.modifiers);
+    if (form_.highHalves && !text_.contains(".h"))
+      return false;
     if (!has("v_dual_"))
       return assembles(text_);
     const std::string half = text_, other = "v_dual_mov_b32 v41, v45";
@@ -52,10 +69,11 @@ public:
 
   std::string run() {
     TestWave wave(target_.name);
-    const bool usesMode = result_.isFloat() || sources_[0].isFloat();
+    const bool thorough = form_.suffix.empty(), usesMode = thorough && (result_.isFloat() || sources_[0].isFloat());
     for (uint32_t mode : std::span(floatModes, usesMode ? std::size(floatModes) : 1)) {
       wave.mode = mode_ = mode;
-      const unsigned samples = scalar_ ? 48 : Type::edgeCount * Type::edgeCount + (mode == usualMode ? 512 : 128);
+      const unsigned samples =
+          scalar_ || !thorough ? 48 : Type::edgeCount * Type::edgeCount + (mode == usualMode ? 512 : 128);
       for (unsigned first = 0; first < samples; first += scalar_ ? 1 : wave.waveSize())
         if (std::string failure = runOnce(wave, first); !failure.empty())
           return fmt::format("{}, MODE {:#x}, `{}`: {}\n", target_.name, mode, text_, failure);
@@ -74,6 +92,11 @@ private:
   bool has(Option option) const { return (case_.options & option) != 0; }
   int widthOf(Type type) const { return packed_ ? 2 * type.width : type.width; }
   int resultWidth() const { return pairs_ ? 32 : widthOf(result_); }
+  int destinationWidth() const { return has("ashr_pk") ? 32 : resultWidth(); }
+  /// Moves a 16-bit operand to the half that the form names, or back.
+  uint32_t placed(uint32_t dword, int width) const {
+    return form_.highHalves && width == 16 ? std::rotl(dword, 16) : dword;
+  }
   Integer literalValue() const { return sources_[literal_].encode(-3.25); }
 
   std::string registerName(unsigned number, int width) const {
@@ -83,13 +106,14 @@ private:
       return fmt::format("s{}", number);
     if (width > 32)
       return fmt::format("v[{}:{}]", number, number + width / 32 - 1);
-    return fmt::format("v{}{}", number, width == 16 && target_.has(target::Feature::True16) ? ".l" : "");
+    const bool namesHalf = width == 16 && target_.has(target::Feature::True16);
+    return fmt::format("v{}{}", number, !namesHalf ? "" : form_.highHalves ? ".h" : ".l");
   }
 
   std::vector<std::string> operands() const {
     std::vector<std::string> names;
     if (!has("cmpx") || target_.generation == Generation::Gfx9)
-      names.push_back(registerName(destination, has("ashr_pk") ? 32 : resultWidth()));
+      names.push_back(registerName(destination, destinationWidth()));
     if (carries_)
       names.push_back(registerName(0, 1));
     for (int i = 0; i < std::ssize(sources_) - (accumulates_ || has("dual_cndmask") ? 1 : 0); ++i)
@@ -152,7 +176,8 @@ private:
   Integer bitsOf(const Expected& expected) const {
     if (result_.isFloat())
       return result_.encode(flushes(result_) ? result_.flush(expected.real) : expected.real);
-    return result_.truncate(clamps_ ? result_.saturate(expected.integer) : expected.integer);
+    return result_.truncate(form_.modifiers == clamped.modifiers ? result_.saturate(expected.integer)
+                                                                 : expected.integer);
   }
 
   bool agrees(Integer actual, Integer expected) const {
@@ -173,7 +198,8 @@ private:
         return fmt::format("got {:#x} and {}, not {:#x} and {}", got, flag, bitsOf(expected), expected.flag);
     }
     const bool keeps = target_.generation == Generation::Gfx9 ? keepsHighHalfOnGfx9(mnemonic_) : !scalar_;
-    if (resultWidth() == 16 && (actual >> 16 & 0xffff) != (keeps ? lane.old >> 16 & 0xffff : 0))
+    if (resultWidth() == 16 && form_.suffix != "_sdwa" &&
+        (actual >> 16 & 0xffff) != (keeps ? lane.old >> 16 & 0xffff : 0))
       return "the other half is wrong";
     return "";
   }
@@ -189,9 +215,9 @@ private:
     for (unsigned l = 0; l < (scalar_ ? 1 : wave.waveSize()); ++l) {
       const Lane& lane = lanes.emplace_back(sample(firstSample + l));
       for (unsigned d = 0; d < 4; ++d) {
-        dword(destination + d, l) = lane.old >> 32 * d;
+        dword(destination + d, l) = placed(lane.old >> 32 * d, destinationWidth());
         for (unsigned i = 0; i < sources_.size(); ++i)
-          dword(firstSource + 4 * i + d, l) = lane.sources[i] >> 32 * d;
+          dword(firstSource + 4 * i + d, l) = placed(lane.sources[i] >> 32 * d, widthOf(sources_[i]));
       }
     }
     if (std::optional<Error> error = wave.tryRun(text_))
@@ -203,7 +229,7 @@ private:
     for (unsigned l = 0; l < lanes.size(); ++l) {
       Integer actual = 0;
       for (unsigned d = 0; d < 4; ++d)
-        actual |= Integer{dword(destination + d, l)} << 32 * d;
+        actual |= Integer{placed(dword(destination + d, l), destinationWidth())} << 32 * d;
       const bool flag = (carries_ || result_.width == 1) && (mask >> l & 1) != 0;
       const std::string failure = (exec >> l & 1) != 0             ? judge(lanes[l], (vcc >> l & 1) != 0, actual, flag)
                                   : actual != lanes[l].old || flag ? "an inactive lane changed"
@@ -217,26 +243,27 @@ private:
 
   const Case& case_;
   std::string mnemonic_, text_;
+  const Form& form_;
   const target::Target& target_;
   Type result_;
   std::vector<Type> sources_;
-  bool carries_ = false, pairs_ = false, packed_ = false, scalar_ = false, accumulates_ = false, clamps_ = false;
+  bool carries_ = false, pairs_ = false, packed_ = false, scalar_ = false, accumulates_ = false;
   int literal_ = -1; ///< The source that is part of the instruction.
   uint32_t mode_ = usualMode;
   std::mt19937_64 random_;
 };
 
-/// Runs a mnemonic on the oldest and the newest target that have it. Empty when none has.
-std::optional<std::string> runOnTargets(const Case& testCase, const std::string& mnemonic, bool clamps) {
+/// Runs a mnemonic on the newest target that has it, and a usual form on the oldest too. Empty when none has.
+std::optional<std::string> runOnTargets(const Case& testCase, const std::string& mnemonic, const Form& form) {
   std::vector<std::string_view> names = {"gfx908", "gfx950", "gfx1030", "gfx1100", "gfx1201", "gfx1250"};
   if (mnemonic.starts_with("v_dual_"))
     names = {"gfx1100", "gfx1250"};
   std::optional<std::string> failures;
-  for (int pass = 0; pass < 2; ++pass, std::reverse(names.begin(), names.end()))
+  for (int pass = 0; pass < (form.suffix.empty() ? 2 : 1); ++pass, std::reverse(names.begin(), names.end()))
     while (!names.empty()) {
-      Trial trial(testCase, mnemonic, *target::findTarget(names.back()));
+      Trial trial(testCase, mnemonic, form, *target::findTarget(names.back()));
       names.pop_back();
-      if (trial.prepare(clamps)) {
+      if (trial.prepare()) {
         failures = failures.value_or("") + trial.run();
         break;
       }
@@ -257,11 +284,13 @@ void addForEach(Cases& cases, std::string_view types, const Case& pattern) {
 std::string failuresOf(const Case& testCase) {
   std::string failures;
   for (const std::string& mnemonic : split(testCase.mnemonics, ' ')) {
-    failures += runOnTargets(testCase, mnemonic, false).value_or("no target has " + mnemonic + "\n");
+    failures += runOnTargets(testCase, mnemonic, plain).value_or("no target has " + mnemonic + "\n");
     if ((testCase.options & Saturates) != 0)
-      failures += runOnTargets(testCase, mnemonic, true).value_or("no target clamps " + mnemonic + "\n");
+      failures += runOnTargets(testCase, mnemonic, clamped).value_or("no target clamps " + mnemonic + "\n");
+    for (const Form& form : otherForms)
+      failures += runOnTargets(testCase, mnemonic, form).value_or("");
     if (!mnemonic.starts_with("v_cmp") && !mnemonic.starts_with("v_pk_"))
-      failures += runOnTargets(testCase, "v_dual_" + mnemonic.substr(2), false).value_or("");
+      failures += runOnTargets(testCase, "v_dual_" + mnemonic.substr(2), plain).value_or("");
   }
   return failures;
 }
