@@ -67,7 +67,8 @@ U32 VectorAlu::source16(unsigned index, Reading reading) {
     // The packed accumulating forms have no op_sel, so from gfx11 on they repeat a constant by themselves.
     bool repeats = operand.kind == Kind::InlineFloat && lifter_->target().generation >= Generation::Gfx11 &&
                    lifter_->instruction().mnemonic.starts_with("v_pk_fmac");
-    return readsHighElement(index) && !repeats ? whole >> 16 : whole;
+    U32 pair = sdwaSource(index, whole);
+    return readsHighElement(index) && !repeats ? pair >> 16 : pair;
   }
   bool highHalf = isImplicit(index) ? destinationIsHighHalf()
                                     : modifierBit("op_sel", index) || operand.half == isa::Operand::Half::High;
@@ -95,8 +96,11 @@ template <typename T>
 T VectorAlu::withSign(T value, unsigned index) {
   const isa::Operand& operand = sourceOperand(index);
   bool negated = operand.neg;
-  if (element_ != Element::Unpacked)
+  if (element_ != Element::Unpacked) {
+    if (operand.neg || operand.abs)
+      throw unsupported("neg or abs on a whole pair is not implemented");
     negated = modifierBit(element_ == Element::High ? "neg_hi" : "neg_lo", index);
+  }
   if (operand.abs)
     value = abs(value);
   return negated ? -value : value;
