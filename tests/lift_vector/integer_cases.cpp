@@ -104,14 +104,16 @@ void addOrder(Cases& cases) {
   addForEach(cases, "u32 i32", {"v_maxmin_*", "* * * *", [=](In in) { return std::min(greater(in), in.c); }});
   addForEach(cases, "u16 i16", {"v_pk_min_*", "* * *", lesser});
   addForEach(cases, "u16 i16", {"v_pk_max_*", "* * *", greater});
-  addForEach(cases, "u16 i16", {"v_pk_min3_*", "* * * *", least});
-  addForEach(cases, "u16 i16", {"v_pk_max3_*", "* * * *", greatest});
 
   for (std::string type : {"u16", "i16", "u32", "i32"})
     for (bool cutsNegatives : {false, true}) {
       const std::string stem = type.ends_with("16") ? "v_pk_add_" : "v_add_", clamp = cutsNegatives ? "clamp" : "";
       auto sum = [type = Type::named(type)](In in) { return type.saturate(in.a + in.b); };
       auto cut = [=](Integer value) { return cutsNegatives && value < 0 ? 0 : value; };
+      if (type.ends_with("16")) {
+        addForEach(cases, type, {"v_pk_min3_*", "* * * *", [=](In in) { return cut(least(in)); }, 0, clamp});
+        addForEach(cases, type, {"v_pk_max3_*", "* * * *", [=](In in) { return cut(greatest(in)); }, 0, clamp});
+      }
       addForEach(cases, type,
                  {stem + "min_*", "* * * *", [=](In in) { return cut(std::min(sum(in), in.c)); }, 0, clamp});
       addForEach(cases, type,

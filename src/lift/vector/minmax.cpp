@@ -70,20 +70,27 @@ void addPackedOfTwo(VectorTable& table, std::string_view type) {
   table.packed(spell("v_pk_max_*", type), greater<T>);
 }
 
+/// Where an integer result cannot overflow, gfx1250 uses the clamp bit to cut off negative ones.
+template <typename T>
+T rectified(VectorAlu& alu, T x) {
+  return !Floating<T> && alu.clamps() ? T(max(x, 0)) : x;
+}
+
 template <typename T>
 void addPackedOfThree(VectorTable& table, std::string_view type) {
   addPackedOfTwo<T>(table, type);
-  table.packed(spell("v_pk_min3_*", type), least<T>);
-  table.packed(spell("v_pk_max3_*", type), greatest<T>);
+  table.packed(spell("v_pk_min3_*", type),
+               [](VectorAlu& alu, T a, T b, T c) { return rectified(alu, least(alu, a, b, c)); });
+  table.packed(spell("v_pk_max3_*", type),
+               [](VectorAlu& alu, T a, T b, T c) { return rectified(alu, greatest(alu, a, b, c)); });
 }
 
-/// The sum always saturates, so the clamp bit is free to cut off negative results.
+/// The sum always saturates.
 template <typename T, T (*Choose)(VectorAlu&, T, T)>
 T boundedSum(VectorAlu& alu, T a, T b, T bound) {
   T sum = isHalfWord<T> ? T(clamp(a + b, T::isSigned ? INT16_MIN : 0, T::isSigned ? INT16_MAX : UINT16_MAX))
                         : T(addSaturating(a, b));
-  T result = Choose(alu, sum, bound);
-  return alu.clamps() ? T(max(result, 0)) : result;
+  return rectified(alu, Choose(alu, sum, bound));
 }
 
 template <typename T>
