@@ -1,6 +1,8 @@
 #include "lift_vector/cases.h"
 #include "support/text.h"
 
+#include <fmt/core.h>
+
 namespace drywave::test {
 namespace {
 
@@ -22,7 +24,7 @@ void addPredicates(Cases& cases, std::string_view types, std::string_view names,
   unsigned set = 0;
   for (const std::string& name : split(names, ' ')) {
     auto holds = [=, outcomes = name == "tru" ? 15 : set++](In in) { return (outcomes & outcome(in)) != 0; };
-    addForEach(cases, types, {"v_cmp_" + name + "_* v_cmpx_" + name + "_*", "mask * *", holds, options});
+    addForEach(cases, types, {fmt::format("v_cmp_{0}_* v_cmpx_{0}_*", name), "mask * *", holds, options});
   }
 }
 

@@ -1,5 +1,7 @@
 #include "lift_vector/cases.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cfloat>
 
@@ -96,10 +98,10 @@ void addOrder(Cases& cases) {
                {mnemonics, "* * * *", [=](In in) { return second(in, first(in, in.x, in.y), in.z); }, ByMpfr});
   };
   for (const auto& [name, choose] : {std::pair<std::string, Choice>{"min", lesser}, {"max", greater}}) {
-    ofTwo("f16 f32 f64", "v_" + name + "_* v_" + name + "_num_*", choose);
+    ofTwo("f16 f32 f64", fmt::format("v_{0}_* v_{0}_num_*", name), choose);
     ofTwo("f16", "v_pk_" + name + "_*", choose);
     ofTwo("f16 bf16", "v_pk_" + name + "_num_*", choose);
-    ofThree("f16 f32", "v_" + name + "3_* v_" + name + "3_num_*", choose, choose);
+    ofThree("f16 f32", fmt::format("v_{0}3_* v_{0}3_num_*", name), choose, choose);
     ofThree("f16", "v_pk_" + name + "3_num_*", choose, choose);
   }
   for (const auto& [name, choose] : {std::pair<std::string, Choice>{"minimum", minimum}, {"maximum", maximum}}) {
@@ -151,7 +153,7 @@ void addFunctions(Cases& cases) {
                                        {"rsq", reciprocalRoot},
                                        {"exp", mpfr_exp2},
                                        {"log", mpfr_log2}}) {
-    const std::string both = "v_" + name + "_* v_s_" + name + "_*";
+    const std::string both = fmt::format("v_{0}_* v_s_{0}_*", name);
     addForEach(cases, "f32", {both, "* *", applying(function), close | FlushesDenormals});
     addForEach(cases, "f16", {both, "* *", applying(function), close});
     addForEach(cases, "bf16", {"v_" + name + "_*", "* *", applying(function), close});

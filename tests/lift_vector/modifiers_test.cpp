@@ -277,7 +277,7 @@ TEST(VectorAlu, ScalarFunctionsIgnoreExec) {
 
 TEST(VectorAlu, RefusesAModifierThatItDoesNotApply) {
   for (const char* assembly : {"v_cvt_i32_f32_e64 v0, v1 mul:2", "v_pk_fmac_f16_dpp v0, -v1, v2 row_shr:1"}) {
-    const std::optional<Error> error = TestWave("gfx1100").tryRun(assembly);
+    const std::optional<Error> error = TestWave("gfx942").tryRun(assembly);
     ASSERT_TRUE(error) << assembly;
     EXPECT_EQ(error->kind(), ErrorKind::Unsupported) << error->what();
   }

@@ -63,7 +63,7 @@ public:
       return false;
     if (!has("v_dual_"))
       return assembles(text_);
-    const std::string half = text_, other = "v_dual_mov_b32 v41, v45";
+    const std::string half = text_, other = "v_dual_mov_b32 v43, v47";
     return assembles(text_ = half + " :: " + other) || assembles(text_ = other + " :: " + half);
   }
 
