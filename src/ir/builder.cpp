@@ -21,10 +21,10 @@ bool isSame(const Node& a, const Node& b) {
 
 } // namespace
 
-Builder::Builder(Region& region) : region_(&region) {
+Builder::Builder(Region& region, size_t expectedNodes) : region_(&region) {
   for (const Node& node : region.nodes)
     possibleBits_.push_back(possibleBitsOf(*this, node));
-  growTable();
+  resizeTable(std::max<size_t>(region.size(), expectedNodes));
 }
 
 Value Builder::add(Node node) {
@@ -57,7 +57,7 @@ Value Builder::addPure(Node node) {
     if (Value simpler = peephole(*this, node); simpler != none)
       return simpler;
   if (region_->size() * size_t{2} > table_.size())
-    growTable();
+    resizeTable(region_->size());
   Value& entry = entryFor(node);
   if (entry == none) {
     // The operands' blocks all dominate this point, so the last in reverse post-order is the deepest.
@@ -83,8 +83,8 @@ Value& Builder::entryFor(const Node& node) {
   }
 }
 
-void Builder::growTable() {
-  table_.assign(std::bit_ceil(region_->size() * size_t{4} + 256), none);
+void Builder::resizeTable(size_t nodes) {
+  table_.assign(std::bit_ceil(nodes * 3 + 256), none);
   for (Value value = 0; value < region_->size(); ++value)
     if (!isPinned((*this)[value].op))
       entryFor((*this)[value]) = value;

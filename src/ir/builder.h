@@ -11,7 +11,7 @@ namespace drywave::ir {
 class Builder {
 public:
   /// The nodes that `region` has already must come after their operands.
-  explicit Builder(Region& region);
+  explicit Builder(Region& region, size_t expectedNodes = 0);
 
   Region& region() const { return *region_; }
   const Node& operator[](Value value) const { return region_->nodes[value]; }
@@ -39,7 +39,7 @@ private:
   Value append(Node node);
   Value addPure(Node node);
   Value& entryFor(const Node& node);
-  void growTable();
+  void resizeTable(size_t nodes);
 
   Region* region_;
   std::vector<uint64_t> possibleBits_;

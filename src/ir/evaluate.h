@@ -155,9 +155,9 @@ auto withFloat(Op op, auto visit) {
   case Op::FSqrt:
     return visit([](F a) { return std::sqrt(a); });
   case Op::FMin:
-    return visit([](F a, F b) { return a == b ? fromBits<F>(toBits(a) | toBits(b)) : a < b || b != b ? a : b; });
+    return visit([](F a, F b) { return a == b ? fromBits<F>(toBits(a) | toBits(b)) : a < b || std::isnan(b) ? a : b; });
   case Op::FMax:
-    return visit([](F a, F b) { return a == b ? fromBits<F>(toBits(a) & toBits(b)) : a > b || b != b ? a : b; });
+    return visit([](F a, F b) { return a == b ? fromBits<F>(toBits(a) & toBits(b)) : a > b || std::isnan(b) ? a : b; });
   case Op::FFloor:
     return visit([](F a) { return std::floor(a); });
   case Op::FCeil:
@@ -183,7 +183,7 @@ auto withFloat(Op op, auto visit) {
   case Op::FFlush:
     return visit([](U a) { return (a & std::bit_cast<U>(Limits::infinity())) == 0 ? a & sign : a; });
   default:
-    return visit([](F a) { return a == a ? a : Limits::quiet_NaN(); });
+    return visit([](F a) { return std::isnan(a) ? Limits::quiet_NaN() : a; });
   }
 }
 

@@ -23,9 +23,8 @@ struct Float : Handle {
   Bits bits() const { return as<Bits>(*this); }
 
   template <typename Result = Float>
-  static Result operate(Builder* builder, Op op, Operands operands) {
-    Node node{.op = op, .type = Result::type, .mode = builder->mode(F), .operands = std::move(operands)};
-    return {{builder, builder->add(std::move(node))}};
+  static Result operate(Builder* builder, Op op, const Operands& operands) {
+    return {{builder, builder->add({.op = op, .type = Result::type, .mode = builder->mode(F), .operands = operands})}};
   }
   template <typename Result = Float>
   static Result operate(Op op, std::initializer_list<Arg> arguments) {
@@ -33,7 +32,7 @@ struct Float : Handle {
     Operands operands;
     for (const Arg& argument : arguments)
       operands.push_back(argument.in(builder));
-    return operate<Result>(builder, op, std::move(operands));
+    return operate<Result>(builder, op, operands);
   }
 
   friend Float operator-(Float a) { return operate(Op::FNeg, {a}); }

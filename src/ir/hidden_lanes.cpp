@@ -201,7 +201,10 @@ private:
 } // namespace
 
 Region dropHiddenLanes(Region region) {
-  if (std::none_of(region.nodes.begin(), region.nodes.end(), [](const Node& node) { return node.op == Op::Merge; }))
+  bool merges = false;
+  for (const Node& node : region.nodes)
+    merges |= node.op == Op::Merge;
+  if (!merges)
     return region;
   HiddenLanes(region).run();
   return rebuild(region);

@@ -13,7 +13,7 @@ public:
                         .errors = old.errors,
                         .functions = old.functions,
                         .matrices = old.matrices},
-        builder_(new_), blocks_(old.blocks.size()), values_(old.size(), none) {}
+        builder_(new_, old.size()), blocks_(old.blocks.size()), values_(old.size(), none) {}
 
   Region run() && {
     collectEffects();

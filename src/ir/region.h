@@ -8,8 +8,8 @@
 #include "ir/attributes.h"
 #include "support/error.h"
 #include "support/small_vector.h"
+#include "support/stable_vector.h"
 
-#include <deque>
 #include <memory>
 #include <string>
 #include <vector>
@@ -62,7 +62,7 @@ struct LaneFunction {
 struct Region {
   unsigned waveSize = 64;
   bool startsZeroed = false; ///< Every register is zero on entry.
-  std::deque<Node> nodes;    ///< References to them survive additions.
+  StableVector<Node> nodes;
   std::vector<Block> blocks; ///< After any pass, in reverse post-order.
 
   // What immediates refer to.

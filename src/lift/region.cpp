@@ -6,6 +6,7 @@
 #include "isa/decoder.h"
 #include "lift/prologue.h"
 
+#include <deque>
 #include <map>
 
 namespace drywave::lift {

@@ -2,6 +2,8 @@
 
 #include "numerics/panel.h"
 
+#include <vector>
+
 namespace drywave::numerics {
 
 /// A product on the host's vector unit. It gives the same bits as runScalarProduct.
