@@ -19,9 +19,11 @@ namespace {
 void initialiseLlvm() {
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
-  // The wave IR has done the work of these passes, and they are among the slowest on long functions.
+  // The wave IR or the processor does the work of these passes, and they are among the slowest on long functions.
   const std::array options = {"drywave",
                               "-disable-lsr",
+                              "-enable-misched=false",
+                              "-enable-post-misched=false",
                               "-disable-cgp",
                               "-disable-machine-sink",
                               "-disable-early-ifcvt",
