@@ -144,8 +144,8 @@ void checkInMemory(const Atomic& atomic, unsigned bytes,
     if (space == "buffer")
       check(spell(space, data + ", v2, s[8:11], s4 offen offset:8 $return"), atomic, bytes, 10);
     else
-      check(spell(space,
-                  old + (space == "flat" ? ", v[0:1], " + data : ", v2, " + data + ", s[2:3]") + " offset:8 $return"),
+      check(spell(space, replaced(old + (space == "flat" ? ", v[0:1], @" : ", v2, @, s[2:3]"), "@", data) +
+                             " offset:8 $return"),
             atomic, bytes, 20);
   }
 }

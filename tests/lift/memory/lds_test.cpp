@@ -8,7 +8,7 @@ void checkPair(TestWave& wave, const std::string& text, unsigned bytes, std::arr
   const Bytes before = copyOf(noisyLds(wave, 8192));
   Bytes expected = before;
   fillData(wave);
-  const unsigned spacing = text.contains("st64") ? 8 : 64;
+  const unsigned spacing = text.contains("st64") ? bytes : 64;
   wave.setV(0, [&](unsigned lane) { return spacing * lane; });
   wave.run(text);
   for (unsigned lane = 0; lane < wave.waveSize(); ++lane) {
@@ -26,22 +26,25 @@ void checkPair(TestWave& wave, const std::string& text, unsigned bytes, std::arr
   EXPECT_EQ(wave.lds, expected);
 }
 
+/// With places that coincide, that lie in falling order, and that lie side by side.
+void checkPairs(const std::string& form, unsigned bytes, unsigned stride) {
+  const std::string start = replaced(replaced(form, "#", stride == 1 ? "" : "st64"), "@", std::to_string(8 * bytes));
+  for (const auto& [first, second] : {std::pair{0U, 0U}, {6U, 2U}, {2U, 3U}}) {
+    onMachinesWith(fmt::format("ds_{} offset0:{} offset1:{}", start, first, second),
+                   [&](TestWave& wave, const std::string& text) {
+                     checkPair(wave, text, bytes, {first * stride * bytes, second * stride * bytes});
+                   });
+  }
+}
+
 TEST(Lds, TwoAddresses) {
   for (const unsigned bytes : {4, 8}) {
-    const std::string result = registers('v', 20, 2 * bytes),
-                      data = registers('v', 10, bytes) + ", " + registers('v', 14, bytes);
+    const std::string result = registers('v', 20, 2 * bytes);
+    const std::string data = registers('v', 10, bytes) + ", " + registers('v', 14, bytes);
     for (const std::string& form : {"read2#_b@ " + result + ", v0", "write2#_b@ v0, " + data,
                                     fmt::format("wrxchg2#_rtn_b@ {}, v0, {}", result, data)}) {
-      for (const unsigned stride : {1, 64}) {
-        const std::string start =
-            replaced(replaced(form, "#", stride == 1 ? "" : "st64"), "@", std::to_string(8 * bytes));
-        for (const auto& [first, second] : {std::pair{0U, 0U}, {6U, 2U}, {2U, 4U - unsigned{stride == 1}}}) {
-          onMachinesWith(fmt::format("ds_{} offset0:{} offset1:{}", start, first, second),
-                         [&](TestWave& wave, const std::string& text) {
-                           checkPair(wave, text, bytes, {first * stride * bytes, second * stride * bytes});
-                         });
-        }
-      }
+      checkPairs(form, bytes, 1);
+      checkPairs(form, bytes, 64);
     }
   }
 }
