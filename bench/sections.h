@@ -16,8 +16,8 @@ struct Settings {
   std::string poclPrefix;
 
   bool wants(std::string_view kernel) const { return kernels.empty() || std::ranges::count(kernels, kernel) != 0; }
-  std::vector<std::string> targetsOr(std::vector<std::string> usual) const {
-    return targets.empty() ? std::move(usual) : targets;
+  std::vector<std::string> targetsOr(const std::vector<std::string>& usual) const {
+    return targets.empty() ? usual : targets;
   }
   device::Options deviceOptions(const std::string& target) const {
     return {.target = target::TargetId::parse(target),

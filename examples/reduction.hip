@@ -1,28 +1,31 @@
-// Sums an array in three steps: shuffles within a wave, shared memory within a block, an atomic across blocks.
+// Sums an array in three steps: shuffles within a team of lanes, shared memory within a block, an atomic across blocks.
 #include "example.h"
 
+// Shuffles reach this far on every target. On RDNA 2 and 3 they do not cross the middle of a wave of 64 lanes.
+constexpr int teamSize = 32;
+
 template <typename T>
-__device__ T waveSum(T value) {
-  for (int distance = warpSize / 2; distance > 0; distance /= 2)
-    value += __shfl_xor(value, distance);
+__device__ T teamSum(T value) {
+  for (int distance = teamSize / 2; distance > 0; distance /= 2)
+    value += __shfl_xor(value, distance, teamSize);
   return value;
 }
 
 template <typename T>
 __global__ void sum(const T* values, T* total, int count) {
-  __shared__ T waveSums[32];
-  const unsigned lane = threadIdx.x % warpSize, wave = threadIdx.x / warpSize;
+  __shared__ T teamSums[32];
+  const unsigned lane = threadIdx.x % teamSize, team = threadIdx.x / teamSize;
 
   T partial = 0;
   for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x)
     partial += values[i];
-  partial = waveSum(partial);
+  partial = teamSum(partial);
   if (lane == 0)
-    waveSums[wave] = partial;
+    teamSums[team] = partial;
   __syncthreads();
 
-  if (wave == 0) {
-    partial = waveSum(lane < blockDim.x / warpSize ? waveSums[lane] : 0);
+  if (team == 0) {
+    partial = teamSum(lane < blockDim.x / teamSize ? teamSums[lane] : 0);
     if (lane == 0)
       atomicAdd(total, partial);
   }

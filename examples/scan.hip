@@ -1,21 +1,24 @@
 // Prefix sums in one pass. Each block scans its own values, then waits for the total of the blocks before it.
 #include "example.h"
 
+// Shuffles reach this far on every target. On RDNA 2 and 3 they do not cross the middle of a wave of 64 lanes.
+constexpr int teamSize = 32;
+
 constexpr unsigned long long published = 1ULL << 32;
 
 __device__ unsigned blockScan(unsigned value) {
-  __shared__ unsigned waveTotals[32];
-  const int lane = threadIdx.x % warpSize, wave = threadIdx.x / warpSize;
-  for (int distance = 1; distance < warpSize; distance *= 2) {
-    const unsigned earlier = __shfl_up(value, distance);
+  __shared__ unsigned teamTotals[32];
+  const int lane = threadIdx.x % teamSize, team = threadIdx.x / teamSize;
+  for (int distance = 1; distance < teamSize; distance *= 2) {
+    const unsigned earlier = __shfl_up(value, distance, teamSize);
     if (lane >= distance)
       value += earlier;
   }
-  if (lane == warpSize - 1)
-    waveTotals[wave] = value;
+  if (lane == teamSize - 1)
+    teamTotals[team] = value;
   __syncthreads();
-  for (int earlier = 0; earlier < wave; ++earlier)
-    value += waveTotals[earlier];
+  for (int earlier = 0; earlier < team; ++earlier)
+    value += teamTotals[earlier];
   return value;
 }
 

@@ -1,7 +1,7 @@
 // Prints the seconds of the first launch of a kernel with a little over 5,000 instructions.
 #include "timing.h"
 
-constexpr int threads = 256, rounds = 150, words = 8;
+constexpr int threads = 256, rounds = 182, words = 8;
 
 __host__ __device__ __forceinline__ unsigned scramble(const unsigned* table, unsigned thread) {
   unsigned state[words];
