@@ -93,7 +93,7 @@ private:
   /// Something that sees lanes which may be inactive.
   Code observation(unsigned depth) {
     const unsigned a = below(variables), lane = below(lanes), old = below(2 * depth + 2);
-    const Code plain = store(a, below(outputs));
+    Code plain = store(a, below(outputs));
     switch (below(6)) {
     case 0:
       return {fmt::format("v_readlane_b32 s2, v{}, {}\n", a, lane), [=](Model& m) { m.scalar = m.v[a][lane]; }};

@@ -77,13 +77,14 @@ private:
       for (Value phi : plan_.blocks[block].phis)
         for (unsigned i = 0; i < region_[phi].operands.size(); ++i)
           useIn(region_[phi][i], region_.blocks[block].predecessors[i]);
-    for (auto value = order.rbegin(); value != order.rend(); ++value) {
-      const Node& node = region_[*value];
-      homes_[*value] =
-          isPinned(node.op) ? node.block : besideOperands(node.block, leastNested(node.block, homes_[*value]));
+    for (size_t i = order.size(); i-- > 0;) {
+      const Value value = order[i];
+      const Node& node = region_[value];
+      homes_[value] =
+          isPinned(node.op) ? node.block : besideOperands(node.block, leastNested(node.block, homes_[value]));
       if (node.op != Op::Phi)
         for (Value operand : node.operands)
-          useIn(operand, homes_[*value]);
+          useIn(operand, homes_[value]);
     }
     for (Value value : order) {
       const Node& node = region_[value];

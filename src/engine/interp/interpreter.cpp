@@ -29,7 +29,8 @@ const Step* pause(const Step* step, Wave& wave, Status& status) {
 }
 
 const Step* jump(const Step* step, Wave& wave, Status& status) {
-  if (step->edge->cost != 0 && (wave.budget -= step->edge->cost) < 0)
+  wave.budget -= step->edge->cost;
+  if (step->edge->cost != 0 && wave.budget < 0)
     return pause<Status::Preempted>(step, wave, status);
   return step + step->distance;
 }
