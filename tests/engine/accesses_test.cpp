@@ -66,6 +66,16 @@ TEST_P(Accesses, InactiveLanesMayPointAnywhere) {
     EXPECT_EQ(wave.v(2)[lane], lane % 2 == 0 ? numbers[lane * 7 % 256] : 0);
 }
 
+TEST_P(Accesses, WideLoadsKeepEachLanesDwordsApart) {
+  for (unsigned dwords : {2, 4})
+    for (unsigned scrambler : {0, 21}) {
+      runTwice(fmt::format("v_xor_b32 v1, {}, v0\nv_mul_u32_u24 v1, {}, v1\nglobal_load_dwordx{} v[4:{}], v1, s[0:1]",
+                           scrambler, 4 * dwords, dwords, 3 + dwords));
+      for (unsigned i = 0; i < dwords * lanes; ++i)
+        ASSERT_EQ(wave.v(4 + i % dwords)[i / dwords], numbers[(i / dwords ^ scrambler) * dwords + i % dwords]);
+    }
+}
+
 TEST_P(Accesses, TheLastOfCollidingLanesWins) {
   runTwice("v_and_b32 v1, 12, v0\nglobal_store_dword v1, v0, s[0:1]");
   for (unsigned lane = 0; lane < lanes; ++lane)

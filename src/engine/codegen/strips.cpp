@@ -13,6 +13,25 @@ namespace {
 using ir::none, ir::Op, ir::Type;
 using llvm::Value;
 
+/// Turns each lane's two or four dwords into each dword's lanes, with shuffles that stay within 16 bytes.
+llvm::SmallVector<Value*, 4> emitColumns(Builder& builder, llvm::ArrayRef<Value*> rows) {
+  auto join = [&](auto... lanes) { return llvm::concatenateVectors(builder, {rows[lanes]...}); };
+  auto mix = [&](Value* a, Value* b, std::array<int, 4> half) {
+    return builder.CreateShuffleVector(
+        a, b, {half[0], half[1], half[2], half[3], half[0] + 4, half[1] + 4, half[2] + 4, half[3] + 4});
+  };
+  auto evenAndOdd = [&](Value* a, Value* b) { return std::pair{mix(a, b, {0, 2, 8, 10}), mix(a, b, {1, 3, 9, 11})}; };
+  if (llvm::cast<llvm::FixedVectorType>(rows[0]->getType())->getNumElements() == 2) {
+    const auto [x, y] = evenAndOdd(join(0, 1, 4, 5), join(2, 3, 6, 7));
+    return {x, y};
+  }
+  const auto [xz0, yw0] = evenAndOdd(join(0, 4), join(1, 5));
+  const auto [xz1, yw1] = evenAndOdd(join(2, 6), join(3, 7));
+  const auto [x, z] = evenAndOdd(xz0, xz1);
+  const auto [y, w] = evenAndOdd(yw0, yw1);
+  return {x, y, z, w};
+}
+
 /// One loop over the strips.
 class StripLoop {
 public:
@@ -245,21 +264,30 @@ private:
     };
     if (plan_.patterns[access] == Pattern::Same)
       return splat(ofLane(0));
-    if (plan_.patterns[access] == Pattern::Scattered) {
-      Value* lanes = llvm::PoisonValue::get(stripOf(32));
+    if (what.dwords() > 1) {
+      llvm::SmallVector<Value*, stripLanes> rows;
       for (unsigned lane = 0; lane < stripLanes; ++lane)
-        lanes = builder_.CreateInsertElement(lanes, ofLane(lane), lane);
-      return lanes;
+        rows.push_back(builder_.CreateAlignedLoad(llvm::FixedVectorType::get(element, what.dwords()),
+                                                  addressOfLane(access, lane), llvm::Align(1)));
+      const llvm::SmallVector<Value*, 4> columns = emitColumns(builder_, rows);
+      for (ir::Value each : plan_.results[access])
+        if (each != none)
+          strips_[each] = columns[region_[each].immediate];
+      return columns[dword];
     }
-    Value*& whole = strips_[access];
-    if (whole == nullptr)
-      whole = builder_.CreateAlignedLoad(llvm::FixedVectorType::get(element, what.dwords() * stripLanes),
-                                         addressOf(access, 0), llvm::Align(1));
-    return builder_.CreateZExt(
-        what.dwords() == 1
-            ? whole
-            : builder_.CreateShuffleVector(whole, llvm::createStrideMask(dword, what.dwords(), stripLanes)),
-        stripOf(32));
+    if (plan_.patterns[access] == Pattern::Consecutive)
+      return builder_.CreateZExt(
+          builder_.CreateAlignedLoad(stripOf(8 * what.bytes), addressOf(access, 0), llvm::Align(1)), stripOf(32));
+    Value* lanes = llvm::PoisonValue::get(stripOf(32));
+    for (unsigned lane = 0; lane < stripLanes; ++lane)
+      lanes = builder_.CreateInsertElement(lanes, ofLane(lane), lane);
+    return lanes;
+  }
+
+  Value* addressOfLane(ir::Value access, unsigned lane) {
+    return plan_.patterns[access] == Pattern::Scattered
+               ? addressOf(access, 0, lane)
+               : addressOf(access, lane * region_[access].as<ir::Access>().dwords());
   }
 
   Emitter& emitter_;

@@ -115,8 +115,9 @@ private:
       pattern = Pattern::Same;
     else if (stride != irregular && stride << access.shift == access.bytes && access.bytes <= 16 && access.bytes != 12)
       pattern = Pattern::Consecutive;
-    else if (access.bytes <= 4 && region_[index].type == ir::Type::B32)
-      pattern = Pattern::Scattered; // Services are as quick at wider ones, and whole pointers seldom have a Footprint.
+    else if (access.bytes <= (node.op == Op::Load ? 16 : 4) && access.bytes != 12 &&
+             region_[index].type == ir::Type::B32)
+      pattern = Pattern::Scattered; // Whole pointers seldom have a Footprint.
     else
       return;
     const int32_t step = pattern == Pattern::Scattered ? anyStep : static_cast<int32_t>(stride);
