@@ -1,4 +1,4 @@
-drywave_library(engine_jit USES support ir engine_core engine_interp LIBRARIES drywave::llvm)
+drywave_library(engine_jit USES support ir engine_core engine_interp engine_codegen LIBRARIES drywave::llvm)
 
 # The code generator's process shares two files with the library, which in turn is of no use without the process.
 add_executable(drywave-jit main.cpp cache.cpp channel.cpp)
