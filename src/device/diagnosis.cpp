@@ -21,7 +21,7 @@ std::string instructionAt(const object::CodeObject& code, const lift::Machine& m
 /// An instruction that the compiler merged from several lines has none, and then the one before it is the best guide.
 std::vector<object::SourceLine> sourceAt(const object::CodeObject& code, uint64_t address) {
   constexpr uint64_t lookBack = 128;
-  const std::vector<object::SourceLine> exact = code.sourceLines(address);
+  std::vector<object::SourceLine> exact = code.sourceLines(address);
   for (uint64_t back = 0; !exact.empty() && back <= std::min(lookBack, address); back += 4)
     if (auto lines = code.sourceLines(address - back); !lines.empty() && lines.front().line != 0)
       return lines;

@@ -139,13 +139,14 @@ std::optional<Allocation> Memory::nearest(uint64_t address) const {
     const bool internal = candidate.kind == MemoryKind::Runtime || candidate.kind == MemoryKind::Image;
     if (internal && distance(candidate, address) > Arena::smallPage)
       return;
-    if (best == nullptr || distance(candidate, address) < distance(*best, address))
+    if (best == nullptr || distance(candidate, address) <= distance(*best, address))
       best = &candidate;
   };
+  // Of those that have had the same address, the latest wins.
+  for (const Allocation& allocation : state_->freed)
+    consider(allocation);
   for (const auto& [start, record] : state_->live)
     consider(record);
-  for (auto latest = state_->freed.rbegin(); latest != state_->freed.rend(); ++latest)
-    consider(*latest);
   return best != nullptr ? std::optional(*best) : std::nullopt;
 }
 

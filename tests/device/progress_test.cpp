@@ -83,7 +83,7 @@ TEST_P(Progress, ASpinLockMayBeHeldByASleepingWave) {
 }
 
 TEST_P(Progress, ATimeoutSaysWhereTheKernelWas) {
-  Gpu gpu(GetParam(), 2, 0.5);
+  Gpu gpu(GetParam(), 1, 1);
   const device::Fault fault = gpu.faultOf(gpu.prepare("spin", {3}, {256}, gpu.allocate<int>(2)));
   EXPECT_EQ(fault.cause, Cause::Timeout);
   EXPECT_EQ(fault.kind, ErrorKind::KernelFault);
