@@ -49,6 +49,11 @@ Modules missingModules(const fs::path& libraries) {
   return modules;
 }
 
+void run(const Command& command) {
+  if (const ProcessResult result = runProcess(command); !result.status.succeeded())
+    throw BuildFailure(fmt::format("cannot complete the device libraries\n{}", result.errors));
+}
+
 void assemble(const Toolchain& toolchain, const Modules& modules, const TemporaryFolder& folder) {
   Command command{{toolchain.compiler, "--target=amdgcn-amd-amdhsa", "-nogpulib", "-w", "-c", "-emit-llvm"}};
   command.workingFolder = folder.path();
@@ -56,8 +61,7 @@ void assemble(const Toolchain& toolchain, const Modules& modules, const Temporar
     writeFile(folder / (name + ".ll"), text);
     command.arguments.push_back(name + ".ll");
   }
-  if (const ProcessResult result = runProcess(command); !result.status.succeeded())
-    throw BuildFailure(fmt::format("cannot complete the device libraries\n{}", result.errors));
+  run(command);
 }
 
 } // namespace
@@ -70,7 +74,7 @@ std::string deviceLibrariesFor(const Toolchain& toolchain, std::span<const targe
 
   const Modules modules = missingModules(original);
   Hasher key;
-  key.add(toolchain.compiler).add(original.string());
+  key.add(toolchain.compiler).add(original.string()).add(toolchain.needsPrintfSupport);
   for (const auto& [name, text] : modules)
     key.add(name).add(text);
   const std::string cache = cacheFolder("device-libraries");
@@ -80,8 +84,11 @@ std::string deviceLibrariesFor(const Toolchain& toolchain, std::span<const targe
 
   TemporaryFolder draft(cache);
   assemble(toolchain, modules, draft);
+  if (toolchain.needsPrintfSupport) // LLVM expands printf only where nothing defines it.
+    run({{toolchain.findTool("llvm-extract"), "--delete", "--func=printf", original / "opencl.bc", "-o",
+          draft / "opencl.bc"}});
   for (const fs::path& library : fs::directory_iterator(original))
-    if (!modules.contains(library.stem()))
+    if (!isFile(draft / library.filename().string()))
       fs::create_symlink(library, draft / library.filename().string());
   draft.publishAs(completed);
   return completed;

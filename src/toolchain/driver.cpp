@@ -120,6 +120,8 @@ Arguments Driver::languageArguments(const Source& source) const {
   case Language::Hip:
     return hipArguments(source) + deviceLibraryArguments(source);
   case Language::OpenCl:
+    if (toolchain_.needsPrintfSupport) // The optimiser turns printf into calls of another library function.
+      return deviceLibraryArguments(source) + Arguments{"-Xclang", "-mlink-builtin-bitcode-postopt"};
     return deviceLibraryArguments(source);
   case Language::LlvmIr:
     return deviceLibraryArguments(source) + Arguments{"-Wno-override-module"};
@@ -162,9 +164,8 @@ std::string Driver::compileText(std::string_view text, const Arguments& mode) {
 }
 
 std::string Driver::runTool(const std::string& name, const Arguments& arguments, const std::string& outputOption) {
-  const std::string tool = split(runProcess({{toolchain_.compiler, "-print-prog-name=" + name}}).output, '\n').front();
   std::string output = newOutput();
-  run(Arguments{tool.empty() ? name : tool, outputOption + output} + arguments, name, output, {});
+  run(Arguments{toolchain_.findTool(name), outputOption + output} + arguments, name, output, {});
   return output;
 }
 

@@ -41,9 +41,13 @@ std::string systemCompiler() {
 
 /// Fills in the parts that are still missing and that `root` has.
 void addPartsFrom(const fs::path& root, Toolchain& toolchain) {
-  if (toolchain.deviceLibraries.empty())
-    toolchain.deviceLibraries =
+  std::string& libraries = toolchain.deviceLibraries;
+  if (libraries.empty()) {
+    libraries =
         folderWith(root, {"amdgcn/bitcode", "lib/amdgcn/bitcode", "lib/x86_64-linux-gnu/amdgcn/bitcode"}, "ocml.bc");
+    toolchain.needsPrintfSupport =
+        root == systemRoot && !libraries.empty() && !isFile(libraries + "/oclc_abi_version_600.bc");
+  }
 
   const std::string versionHeader = root / "include/hip/hip_version.h";
   if (!toolchain.hipRoot.empty() || !isFile(versionHeader))
@@ -68,6 +72,11 @@ Toolchain inFolder(const std::string& folder, std::string_view origin) {
 }
 
 } // namespace
+
+std::string Toolchain::findTool(const std::string& name) const {
+  const std::string answer = runProcess({{compiler, "-print-prog-name=" + name}}).output;
+  return answer.empty() ? name : answer.substr(0, answer.find('\n'));
+}
 
 Toolchain Toolchain::find(const std::string& folder) {
   if (!folder.empty())

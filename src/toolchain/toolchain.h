@@ -13,6 +13,11 @@ struct Toolchain {
   std::string deviceLibraries; ///< Holds ocml.bc and ockl.bc.
   /// The headers are a distribution's HIP 5, which predates both the compiler and most targets.
   bool needsHip5Support = false;
+  /// The device libraries are as old, and define an OpenCL printf that does nothing.
+  bool needsPrintfSupport = false;
+
+  /// The path of a program that came with the compiler, or else its bare name.
+  std::string findTool(const std::string& name) const;
 
   /// The toolchain in `folder` if that is not empty, else in $ROCM_PATH, else in /opt/rocm, else the system's.
   /// What a folder lacks besides the compiler comes from the system.

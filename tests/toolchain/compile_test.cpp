@@ -77,6 +77,14 @@ TEST_F(Compile, EmbedsKernelsWithoutHostCodeInObjectsAndPrograms) {
   EXPECT_EQ(run({path("program")}).output, "__CLANG_OFFLOAD_BUNDLE__ 1 2");
 }
 
+TEST_F(Compile, KeepsOpenClsPrintf) {
+  write("a.cl", R"(kernel void greet(int x) { printf("%s is %d\n", "x", x); })");
+  for (const std::string level : {"-O0", "-O3"}) {
+    expectSuccess("a.cl -o a " + level);
+    EXPECT_EQ(drywave({"launch", "a", "--grid=1", "--block=1", "--arg=i32:42"}).output, "x is 42\n");
+  }
+}
+
 TEST_F(Compile, ShowsWarnings) {
   write("a.cl", "#warning mind the gap\n");
   const Outcome outcome = compile("a.cl --arch gfx942,gfx1100 -o a");
