@@ -8,3 +8,7 @@
 #include_next <hip/hip_runtime.h>
 #pragma pop_macro("__gfx1031__")
 #pragma pop_macro("__gfx1030__")
+
+#if defined(__GFX11__) || defined(__GFX12__)
+#include "integer_dot.h"
+#endif

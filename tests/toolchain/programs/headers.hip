@@ -17,7 +17,7 @@ constexpr int threads = 128, blocks = 3;
 struct Results {
   float reciprocal, reciprocalPair, halfProduct, brainSum, hypotenuse, dot, floatSum;
   double power;
-  unsigned up, down, votes, integerDot, waveSize, waveSum, tileSum, oddLanes, evenThreads, seenAfterSync;
+  unsigned up, down, votes, integerDot, otherDots, waveSize, waveSum, tileSum, oddLanes, evenThreads, seenAfterSync;
   unsigned written[blocks];
 };
 
@@ -31,6 +31,10 @@ __global__ void arithmetic(Results* results, float four) {
   results->hypotenuse = std::max(hypotf(3, four), sinf(four) + expf(-four) + sqrtf(four));
   results->power = std::pow(double(four), 1.5);
   results->integerDot = amd_mixed_dot(char4(1, 2, 3, -4), char4(5, 6, 7, four), 0, false);
+  results->otherDots = amd_mixed_dot(short2(-3, four), short2(2, 100), 0, false) +
+                       amd_mixed_dot(ushort2(65535, four), ushort2(65535, 65535), 7U, true) % 10 +
+                       amd_mixed_dot(0xf1, 0x30 + int(four), 0, false) +
+                       amd_mixed_dot(uchar4(200, 0, 0, 1), uchar4(2, 0, 0, four), 0U, false);
   assert(four == 4);
   printf("four is %g\n", four);
 }
@@ -97,7 +101,7 @@ int main() {
       {got.tileSum, 120},     {got.waveSum, got.waveSize},
       {got.evenThreads, 64},  {got.oddLanes, got.waveSize / 2},
       {got.seenAfterSync, 9}, {got.votes, 5},
-      {got.integerDot, 22},
+      {got.integerDot, 22},   {got.otherDots, 394 + 5 + 1 + 404},
   };
   for (size_t i = 0; i < checks.size(); ++i)
     if (!(std::abs(checks[i].first - checks[i].second) < 1e-5))
