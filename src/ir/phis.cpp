@@ -55,6 +55,7 @@ bool joinPhiPairs(Region& region) {
     if (region[value].op == Op::Pack)
       pairs.emplace_back(region[value][0], region[value][1]);
 
+  const std::vector<bool> varying = findVarying(region);
   bool changed = false;
   std::set<std::pair<Value, Value>> seen;
   while (!pairs.empty()) {
@@ -67,7 +68,8 @@ bool joinPhiPairs(Region& region) {
       pairs.emplace_back(lowNode[1], highNode[1]);
       pairs.emplace_back(lowNode[2], highNode[2]);
     }
-    if (lowNode.op != Op::Phi || lowNode.block != highNode.block)
+    // A uniform half must stay so, since it may already serve as a mask or a branch's condition.
+    if (lowNode.op != Op::Phi || lowNode.block != highNode.block || varying[low] != varying[high])
       continue;
 
     Node wide{.op = Op::Phi, .type = Type::B64, .block = lowNode.block, .address = lowNode.address};
