@@ -9,6 +9,7 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
+find_package(tomlplusplus 3.3 REQUIRED)
 find_package(ZLIB REQUIRED)
 
 # Makes drywave::<name> of a library that comes with no CMake package.

@@ -13,6 +13,7 @@ build_needs=(
   "header fmt/core.h libfmt-dev fmt"
   "header CLI/App.hpp libcli11-dev cli11"
   "header nlohmann/json.hpp nlohmann-json3-dev nlohmann_json"
+  "header toml++/toml.h libtomlplusplus-dev tomlplusplus"
   "header zstd.h libzstd-dev zstd"
   "header elfutils/libdw.h libdw-dev elfutils"
   "header zlib.h zlib1g-dev zlib"

@@ -9,12 +9,6 @@ namespace {
 
 Arguments forDevice(const target::TargetId& target) { return {"--target=amdgcn-amd-amdhsa", "-mcpu=" + target.str()}; }
 
-Arguments deviceMode(const Source& source, const target::TargetId& target) {
-  if (source.language == Language::Hip)
-    return {"--offload-device-only", "--no-gpu-bundle-output", "--offload-arch=" + target.str()};
-  return forDevice(target);
-}
-
 bool needsLinking(const Driver& driver, std::span<const Source> sources) {
   return sources.size() > 1 || driver.hasFlag("-fgpu-rdc");
 }
@@ -31,6 +25,12 @@ std::string link(Driver& driver, std::span<const Source> sources, const target::
 }
 
 } // namespace
+
+Arguments deviceMode(const Source& source, const target::TargetId& target) {
+  if (source.language == Language::Hip)
+    return {"--offload-device-only", "--no-gpu-bundle-output", "--offload-arch=" + target.str()};
+  return forDevice(target);
+}
 
 std::string buildCodeObject(Driver& driver, std::span<const Source> sources, const target::TargetId& target) {
   if (needsLinking(driver, sources))

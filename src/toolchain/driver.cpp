@@ -2,14 +2,13 @@
 
 #include "support/hash.h"
 #include "support/installation.h"
+#include "support/parallel.h"
 #include "support/process.h"
 #include "support/text.h"
 #include "toolchain/device_libraries.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cstdio>
-#include <thread>
 
 namespace drywave::toolchain {
 namespace {
@@ -52,32 +51,22 @@ Arguments flagsFor(Arguments flags, Language language) {
 
 Arguments inParallel(size_t count, const std::function<std::string(size_t)>& step) {
   Arguments results(count);
-  std::vector<std::exception_ptr> failures(count);
-  std::atomic<size_t> next = 0;
-  const auto work = [&] {
-    for (size_t i = next++; i < count; i = next++) {
-      try {
-        results[i] = step(i);
-      } catch (...) {
-        failures[i] = std::current_exception();
-        next = count;
-      }
-    }
-  };
-  {
-    std::vector<std::jthread> helpers;
-    while (helpers.size() + 1 < std::min<size_t>(count, std::thread::hardware_concurrency()))
-      helpers.emplace_back(work);
-    work();
-  }
-  for (const std::exception_ptr& failure : failures)
-    if (failure)
-      std::rethrow_exception(failure);
+  forEachInParallel(count, 0, [&](size_t i) { results[i] = step(i); });
   return results;
 }
 
 bool Driver::hasFlag(std::string_view flag) const {
   return std::ranges::find(request_.flags, flag) != request_.flags.end();
+}
+
+std::string Driver::locate(const std::string& path) const {
+  return workingFolder_.empty() || path.starts_with('/') ? path : workingFolder_ + '/' + path;
+}
+
+void Driver::forceAttributes(std::string_view rows) {
+  const std::string file = folder_ / "attributes.csv";
+  writeFile(file, rows);
+  attributeArguments_ = {"-mllvm", "-forceattrs-csv-path=" + file};
 }
 
 Arguments Driver::deviceLibraryArguments(const Source& source) const {
@@ -94,7 +83,7 @@ Arguments Driver::deviceLibraryArguments(const Source& source) const {
 Arguments Driver::hipArguments(const Source& source) const {
   // Clang would derive the id that keeps each file's symbols apart from the temporary output's name.
   Hasher unit;
-  unit.add(source.path).add(readFile(source.path)).add(join(request_.defines)).add(join(request_.flags));
+  unit.add(source.path).add(readFile(locate(source.path))).add(join(request_.defines)).add(join(request_.flags));
   Arguments arguments{"-cuid=" + unit.digest()};
   if (hasFlag("-nogpuinc"))
     return arguments;
@@ -135,7 +124,7 @@ Arguments Driver::languageArguments(const Source& source) const {
 }
 
 std::string Driver::compile(const Source& source, const Arguments& mode) {
-  Arguments arguments = mode + languageArguments(source) + listHeaders;
+  Arguments arguments = mode + languageArguments(source) + listHeaders + attributeArguments_;
   arguments += {"-O" + request_.optimisation, "-fdebug-compilation-dir=."};
   if (request_.lineTables)
     arguments.emplace_back("-gline-tables-only");
@@ -181,7 +170,10 @@ std::string Driver::runCompiler(const Arguments& arguments, std::string_view tas
 }
 
 void Driver::run(const Arguments& arguments, std::string_view task, const std::string& output, std::string_view input) {
-  const ProcessResult result = runProcess({arguments, {{"TMPDIR", folder_.path()}}}, input);
+  Command command{arguments, {{"TMPDIR", folder_.path()}}, workingFolder_};
+  if (!workingFolder_.empty())
+    command.environment["SOURCE_DATE_EPOCH"] = "0";
+  const ProcessResult result = runProcess(command, input);
   std::rename((output + ".lto.s").c_str(), output.c_str()); // Asked for assembly, lld picks the name itself.
   if (!result.status.succeeded() || !isFile(output)) {
     const std::string messages = result.errors.substr(0, result.errors.find_last_not_of('\n') + 1);
@@ -192,13 +184,13 @@ void Driver::run(const Arguments& arguments, std::string_view task, const std::s
   const std::scoped_lock lock(mutex_);
   warnings_.insert(result.errors);
   for (const std::string& word : wordsOfRules(result.output))
-    if (!word.starts_with(folder_.path()) && !filesRead_.contains(word) && isFile(word))
+    if (!word.starts_with(folder_.path()) && !filesRead_.contains(word) && isFile(locate(word)))
       filesRead_.insert(word);
 }
 
 Compiled Driver::finish(const std::string& output) const {
   const Arguments warnings(warnings_.begin(), warnings_.end());
-  return {readFile(output), join(warnings, ""), {filesRead_.begin(), filesRead_.end()}};
+  return {readFile(locate(output)), join(warnings, ""), {filesRead_.begin(), filesRead_.end()}};
 }
 
 } // namespace drywave::toolchain

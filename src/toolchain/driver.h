@@ -24,11 +24,18 @@ Arguments inParallel(size_t count, const std::function<std::string(size_t)>& ste
 
 class Driver {
 public:
-  Driver(const Toolchain& toolchain, const CompileRequest& request) : toolchain_(toolchain), request_(request) {}
+  /// With a `workingFolder`, paths are relative to it and the compiler's clock stands at zero, so that the results
+  /// depend on neither place nor time.
+  Driver(const Toolchain& toolchain, const CompileRequest& request, std::string workingFolder = {})
+      : toolchain_(toolchain), request_(request), workingFolder_(std::move(workingFolder)) {}
 
   const Toolchain& toolchain() const { return toolchain_; }
   const CompileRequest& request() const { return request_; }
   bool hasFlag(std::string_view flag) const;
+  /// How this process reaches a path that the compiler is given.
+  std::string locate(const std::string& path) const;
+  /// Has later steps add attributes to functions; each row is "FUNCTION,ATTRIBUTE=VALUE".
+  void forceAttributes(std::string_view rows);
 
   // Each step returns the path of its output, which lasts as long as the driver, or throws a `BuildFailure`.
 
@@ -53,6 +60,8 @@ private:
 
   const Toolchain& toolchain_;
   const CompileRequest& request_;
+  std::string workingFolder_;
+  Arguments attributeArguments_;
   TemporaryFolder folder_;
   mutable std::mutex mutex_;
   unsigned outputs_ = 0;

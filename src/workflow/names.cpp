@@ -1,0 +1,116 @@
+#include "workflow/names.h"
+
+#include "support/file.h"
+#include "support/text.h"
+#include "toolchain/source.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+namespace drywave::workflow {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool hasWildcards(std::string_view text) { return text.find_first_of("*?[") != std::string_view::npos; }
+
+Strings namesIn(const fs::path& folder) {
+  Strings names;
+  std::error_code ignored;
+  for (const fs::path& entry : fs::directory_iterator(folder, ignored))
+    names.push_back(entry.filename());
+  return names;
+}
+
+/// Follows the remaining `parts` of a pattern from `path`, which is relative to `root`.
+void collect(const fs::path& root, const fs::path& path, std::span<const std::string> parts,
+             std::set<std::string>& found) {
+  if (parts.empty()) {
+    if (isFile(root / path) && toolchain::isDeviceSource(path))
+      found.insert(path);
+    return;
+  }
+  const std::string& part = parts.front();
+  if (part == "**" || !hasWildcards(part))
+    collect(root, part == "**" ? path : path / part, parts.subspan(1), found);
+  if (!hasWildcards(part))
+    return;
+  for (const std::string& name : namesIn(root / path)) {
+    if (fnmatch(part.c_str(), name.c_str(), FNM_PERIOD) != 0)
+      continue;
+    if (part != "**")
+      collect(root, path / name, parts.subspan(1), found);
+    else if (!fs::is_symlink(root / path / name))
+      collect(root, path / name, parts, found);
+  }
+}
+
+} // namespace
+
+bool fits(const std::string& pattern, const target::TargetId& target) {
+  if (const std::optional<target::TargetId> exact = target::TargetId::tryParse(pattern); exact == target)
+    return true;
+  return std::ranges::any_of(Strings{target.str(), std::string(target->name)}, [&](const std::string& name) {
+    return fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
+  });
+}
+
+bool fitsAny(std::span<const Node> patterns, const target::TargetId& target) {
+  return std::ranges::any_of(patterns, [&](const Node& pattern) { return fits(pattern.string(), target); });
+}
+
+void checkPattern(const std::string& pattern, const Node& owner) {
+  const std::string name = pattern.substr(0, pattern.find(':'));
+  Strings known;
+  for (const target::Target& target : target::allTargets()) {
+    if (hasWildcards(pattern) && fits(name, {&target}))
+      return;
+    known.emplace_back(target.name);
+  }
+  if (hasWildcards(pattern))
+    throw owner.error("'{}' fits no known target{}", pattern, suggestFrom(name, known));
+  try {
+    target::TargetId::parse(pattern);
+  } catch (const Error& error) {
+    throw error.within(owner.where());
+  }
+}
+
+std::string pathFrom(const Node& node) {
+  std::string path = node.string();
+  std::ranges::replace(path, '\\', '/');
+  if (path.empty())
+    throw node.error("the path is empty");
+  return path;
+}
+
+std::string fileNameFrom(const Node& node) {
+  const std::string& name = node.string();
+  const auto isOdd = [](unsigned char letter) {
+    return letter < ' ' || std::string_view("/\\:*?\"<>|").contains(letter);
+  };
+  if (name.empty() || name.starts_with('.') || std::ranges::any_of(name, isOdd))
+    throw node.error("'{}' is not a plain file name", name);
+  return name;
+}
+
+Strings findSources(const Node& pattern, const std::string& folder) {
+  const fs::path path = fs::path(pathFrom(pattern)).lexically_normal();
+  const fs::path root = folder;
+  if (isFile(root / path)) {
+    if (!toolchain::isDeviceSource(path))
+      throw pattern.error("{} is not HIP, OpenCL C, assembly or LLVM IR, going by its extension", path.string());
+    return {path};
+  }
+  std::set<std::string> found;
+  collect(root, {}, Strings(path.begin(), path.end()), found);
+  if (found.empty())
+    throw pattern.error("no source in {} matches '{}'{}", folder, pattern.text,
+                        didYouMean(path.filename().string(), namesIn(root / path.parent_path())));
+  return {found.begin(), found.end()};
+}
+
+} // namespace drywave::workflow

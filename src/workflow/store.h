@@ -1,0 +1,34 @@
+// The output folder of builds. Any number of threads and processes may use it at once.
+#pragma once
+
+#include <map>
+#include <string>
+
+namespace drywave::workflow {
+
+/// Contents by name.
+using Files = std::map<std::string, std::string>;
+
+class Store {
+public:
+  /// Creates the folder, unless it exists.
+  explicit Store(std::string folder);
+
+  std::string pathOf(const std::string& name) const;
+
+  /// Whether the candidate is there. One that is damaged, or came from other inputs, is an error.
+  bool holds(const std::string& name, const std::string& inputHash) const;
+  /// The candidate appears whole or not at all. If another build was first, its folder stays.
+  void publish(const std::string& name, const Files& files) const;
+
+  /// Replaces the logs of the combination's last failure, and returns their folder.
+  std::string keepFailure(const std::string& label, const Files& files) const;
+  void forgetFailure(const std::string& label) const;
+
+  void recordLatestBuild(const std::string& record) const;
+
+private:
+  std::string folder_;
+};
+
+} // namespace drywave::workflow
