@@ -37,6 +37,7 @@ Region optimise(Region region) {
     region = pass.run(std::move(region));
     show(region, pass.name);
   }
+  verify(region); // A fault in a pass must never become a wrong result.
   return region;
 }
 
