@@ -3,6 +3,7 @@
 #include "object/descriptor.h"
 #include "object/identity.h"
 #include "object/image.h"
+#include "object/inventory.h"
 #include "object/line_table.h"
 #include "object/metadata.h"
 #include "object/symbol_table.h"
@@ -18,7 +19,7 @@ namespace {
 constexpr uint8_t hsaOsAbi = 64;
 
 ElfFile openLinkedGpuCode(ByteView bytes) {
-  if (asText(bytes).starts_with("BC\xc0\xde"))
+  if (isBitcode(bytes))
     throw invalidInput("this is LLVM IR, as -fgpu-rdc leaves it, not machine code; link it first");
   if (!ElfFile::recognises(bytes))
     throw invalidInput("this is no code object: it does not start like an ELF file");

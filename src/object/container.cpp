@@ -1,6 +1,7 @@
 #include "object/container.h"
 
 #include "object/identity.h"
+#include "object/inventory.h"
 #include "object/offload_bundle.h"
 #include "support/error.h"
 #include "support/file.h"
@@ -14,33 +15,6 @@ namespace {
 using Owner = std::shared_ptr<const void>;
 using target::Setting;
 using target::TargetId;
-
-Bundle bundleOfOne(const ElfFile& elf, ByteView bytes, const Owner& owner) {
-  return {{{targetNameOf(elf), targetOf(elf), bytes, owner}}};
-}
-
-/// A linker puts the bundles of its inputs one after another, with zeros between them.
-void readBundleSequence(ByteView bytes, const Owner& owner, std::vector<Bundle>& bundles) {
-  for (ByteView rest = bytes; !rest.empty();) {
-    if (!isOffloadBundle(rest))
-      throw invalidInput("what follows at offset {:#x} is no offload bundle", bytes.size() - rest.size());
-    bundles.push_back(takeOffloadBundle(rest, owner));
-    rest = {std::ranges::find_if(rest, [](uint8_t byte) { return byte != 0; }), rest.end()};
-  }
-}
-
-void readHostFile(const ElfFile& elf, const Owner& owner, std::vector<Bundle>& bundles) {
-  bool unlinked = false;
-  for (const Elf64_Shdr& section : elf.sections()) {
-    const std::string_view name = elf.nameOf(section);
-    if (name == ".hip_fatbin")
-      readBundleSequence(elf.contentsOf(section), owner, bundles);
-    unlinked |= name == ".llvm.offloading" || name.starts_with("__CLANG_OFFLOAD_BUNDLE__");
-  }
-  if (bundles.empty())
-    throw unlinked ? invalidInput("its GPU code is still LLVM IR, as -fgpu-rdc leaves it; link it first")
-                   : invalidInput("this host file holds no GPU code: it has no .hip_fatbin section");
-}
 
 /// Higher is better: the device's own target, then settings as the device has them, then settings left open.
 std::pair<bool, int> fitness(const TargetId& code, const TargetId& device) {
@@ -72,18 +46,12 @@ std::string Bundle::targetNames() const {
 
 std::vector<Bundle> readBundles(ByteView bytes, const Owner& owner) {
   std::vector<Bundle> bundles;
-  if (isOffloadBundle(bytes))
-    readBundleSequence(bytes, owner, bundles);
-  else if (!ElfFile::recognises(bytes))
-    throw invalidInput("this is neither a code object, an offload bundle, nor a program or library that holds them");
-  else if (const ElfFile elf(bytes); isGpuCode(elf))
-    bundles.push_back(bundleOfOne(elf, bytes, owner));
-  else
-    readHostFile(elf, owner, bundles);
-
-  std::erase_if(bundles, [](const Bundle& bundle) { return bundle.entries.empty(); });
+  forEachBundle(bytes, owner, [&](const Bundle& bundle, const std::string&) {
+    if (!std::ranges::all_of(bundle.entries, [](const Entry& entry) { return isBitcode(entry.bytes); }))
+      bundles.push_back(bundle);
+  });
   if (bundles.empty())
-    throw invalidInput("the offload bundle holds no GPU code");
+    throw invalidInput("its GPU code is still LLVM IR, as -fgpu-rdc leaves it; link it first");
   return bundles;
 }
 
@@ -108,7 +76,7 @@ Bundle readBundleInMemory(const void* start) {
     return takeOffloadBundle(memory, nullptr);
   if (ElfFile::recognises(magic))
     if (const ElfFile elf(memory); isGpuCode(elf))
-      return bundleOfOne(elf, memory.first(std::min(elf.extent(), unknownSize)), nullptr);
+      return {{{targetNameOf(elf), targetOf(elf), memory.first(std::min(elf.extent(), unknownSize))}}};
   throw invalidInput("the memory holds neither a code object nor an offload bundle");
 }
 

@@ -123,12 +123,20 @@ Metadata::KernelEntry readKernel(Stream& stream) {
       {".sgpr_spill_count", &Kernel::sgprSpills},
       {".vgpr_spill_count", &Kernel::vgprSpills},
   });
+  // The descriptor has the last word on these, but that of an unknown target cannot be read.
+  static constexpr std::array repeated = std::to_array<std::pair<std::string_view, uint32_t KernelDescriptor::*>>({
+      {".group_segment_fixed_size", &KernelDescriptor::ldsBytes},
+      {".private_segment_fixed_size", &KernelDescriptor::scratchBytes},
+      {".wavefront_size", &KernelDescriptor::waveSize},
+  });
   Metadata::KernelEntry entry{.kernel = {.hasMetadata = true}};
   Kernel& kernel = entry.kernel;
   stream.forEachKey([&](std::string_view key) {
-    const auto* count = std::ranges::find_if(counts, [&](const auto& known) { return known.first == key; });
-    if (count != counts.end())
+    const auto hasKey = [&](const auto& known) { return known.first == key; };
+    if (const auto* count = std::ranges::find_if(counts, hasKey); count != counts.end())
       kernel.*count->second = stream.number();
+    else if (const auto* field = std::ranges::find_if(repeated, hasKey); field != repeated.end())
+      kernel.descriptor.*field->second = stream.number();
     else if (key == ".name")
       kernel.name = stream.string();
     else if (key == ".symbol")

@@ -94,9 +94,12 @@ uint64_t wavesOfWholeBlocks(const Target& target, const Kernel& kernel, const Un
 
 Occupancy occupancyOf(const Target& target, const Kernel& kernel, Placement placement) {
   const Unit unit(target, placement);
-  Occupancy occupancy = occupancyByRegisters(target, kernel);
+  Occupancy occupancy{target.resources.wavesPerSimd};
   const uint64_t waves = wavesOfWholeBlocks(target, kernel, unit, kernel.descriptor.ldsBytes);
   lower(occupancy, waves, waves < wavesOfWholeBlocks(target, kernel, unit, 0) ? Limit::Lds : Limit::BlockSize);
+  // Registers lose a tie: where LDS leaves them idle, the compiler asks for more of them than the kernel uses.
+  const Occupancy byRegisters = occupancyByRegisters(target, kernel);
+  lower(occupancy, byRegisters.wavesPerSimd, byRegisters.limit);
   return occupancy;
 }
 
