@@ -1,0 +1,1 @@
+drywave_tests(inspect USES harness inspect LIBRARIES nlohmann_json::nlohmann_json)
