@@ -5,6 +5,14 @@ foreach(file IN LISTS data_files)
   configure_file(share/${file} share/drywave/${file} COPYONLY)
 endforeach()
 
+# The CMake package is data too, but for its version. Two more files let drywave_DIR name the build tree itself.
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(share/drywave/cmake/drywaveConfigVersion.cmake COMPATIBILITY SameMinorVersion
+                                 ARCH_INDEPENDENT)
+foreach(file drywaveConfig.cmake drywaveConfigVersion.cmake)
+  file(CONFIGURE OUTPUT ${file} CONTENT "include(\"\${CMAKE_CURRENT_LIST_DIR}/share/drywave/cmake/@file@\")\n" @ONLY)
+endforeach()
+
 foreach(folder bin lib/drywave share/drywave)
   install(DIRECTORY ${PROJECT_BINARY_DIR}/${folder}/ DESTINATION ${folder} USE_SOURCE_PERMISSIONS)
 endforeach()

@@ -16,6 +16,23 @@ const std::map<std::string, Emit> emitKinds{{"code-object", Emit::CodeObject},
                                             {"exe", Emit::Executable},
                                             {"asm", Emit::Assembly}};
 
+std::string escapedForMake(std::string_view path) {
+  std::string word;
+  for (const char letter : path) {
+    if (letter == ' ' || letter == '#' || letter == '$')
+      word += letter == '$' ? '$' : '\\';
+    word += letter;
+  }
+  return word;
+}
+
+std::string makeRule(std::string_view output, std::span<const std::string> inputs) {
+  std::string rule = escapedForMake(output) + ':';
+  for (const std::string& input : inputs)
+    rule += " \\\n  " + escapedForMake(input);
+  return rule + '\n';
+}
+
 class Compile : public Subcommand {
 public:
   void declare(Options& options) override {
@@ -29,6 +46,7 @@ public:
     options.choice("--emit", {"code-object", "bundle", "object", "exe", "asm", "hip"},
                    "What to make (default: code-object for one target, bundle for several)", storeIn(emit_));
     options.value("-o,--output", "FILE", "Where to write it", storeIn(output_)).required();
+    options.value("--depfile", "FILE", "Write a make rule that lists what the output was made from", storeIn(depfile_));
     compiler_.declare(options);
     options.flag("-g", "Add line tables, so that a fault names its source line", request.lineTables);
     options.trailing("FLAGS", "Passed to the compiler", request.flags);
@@ -39,11 +57,17 @@ public:
     if (request.targets.empty())
       addTargets("gfx942");
     request.emit = emitKind();
-    checkOutput();
+    checkOutput(output_);
+    if (!depfile_.empty())
+      checkOutput(depfile_);
+    if (!depfile_.empty() && std::filesystem::weakly_canonical(depfile_) == std::filesystem::weakly_canonical(output_))
+      throw invalidInput("the depfile and the output are both {}", output_);
 
     const toolchain::Compiled compiled = toolchain::compile(compiler_.findToolchain(), request);
     fmt::print(stderr, "{}", compiled.warnings);
     writeFile(output_, compiled.contents, request.emit == Emit::Executable ? FileMode::Executable : FileMode::Data);
+    if (!depfile_.empty())
+      writeFile(depfile_, makeRule(output_, compiled.filesRead));
     return Success;
   }
 
@@ -62,20 +86,20 @@ private:
   }
 
   /// Finds out before a long build what would spoil its end.
-  void checkOutput() const {
-    if (isFolder(output_))
-      throw invalidInput("the output {} is a folder", output_);
-    if (const std::string folder = std::filesystem::path(output_).parent_path(); !folder.empty() && !isFolder(folder))
-      throw invalidInput("cannot write {}: there is no folder {}", output_, folder);
+  void checkOutput(const std::string& output) const {
+    if (isFolder(output))
+      throw invalidInput("the output {} is a folder", output);
+    if (const std::string folder = std::filesystem::path(output).parent_path(); !folder.empty() && !isFolder(folder))
+      throw invalidInput("cannot write {}: there is no folder {}", output, folder);
     std::error_code ignored;
     for (const std::string& source : compiler_.request.sources)
-      if (std::filesystem::equivalent(source, output_, ignored))
-        throw invalidInput("the output {} would overwrite a source", output_);
+      if (std::filesystem::equivalent(source, output, ignored))
+        throw invalidInput("the output {} would overwrite a source", output);
   }
 
   CompileOptions compiler_;
   std::string emit_;
-  std::string output_;
+  std::string output_, depfile_;
 };
 
 const Registration<Compile> registration({

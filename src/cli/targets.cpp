@@ -1,6 +1,7 @@
 #include "cli/subcommand.h"
 #include "lift/coverage.h"
 #include "support/text.h"
+#include "toolchain/capabilities.h"
 
 #include <nlohmann/json.hpp>
 
@@ -118,6 +119,9 @@ public:
     options.value("--arch", "TARGET[,...]", "Only these targets (default: all)", [this](auto& list) { add(list); })
         .repeatable();
     options.flag("--coverage", "Count the mnemonics that run, and list those that do not", coverage_);
+    options.flag("--compilable", "Only those that the compiler knows", compilable_);
+    options.value("--toolchain", "DIR", "The compiler for --compilable (default: $ROCM_PATH, else the system's)",
+                  storeIn(toolchainFolder_));
     options.flag("--json", "Print JSON", json_);
   }
 
@@ -125,6 +129,8 @@ public:
     if (targets_.empty())
       for (const Target& target : target::allTargets())
         targets_.push_back(&target);
+    if (compilable_ || !toolchainFolder_.empty())
+      keepCompilable();
     const std::vector<lift::Coverage> coverages = coverage_ ? measure() : std::vector<lift::Coverage>{};
     if (json_)
       printJson(coverages);
@@ -139,6 +145,13 @@ private:
   void add(const std::string& list) {
     for (const std::string& name : split(list, ','))
       targets_.push_back(target::TargetId::parse(name).target);
+  }
+
+  void keepCompilable() {
+    const toolchain::Toolchain toolchain = toolchain::Toolchain::find(toolchainFolder_);
+    const std::vector<const Target*> known = toolchain::compilableTargets(toolchain);
+    std::erase_if(targets_, [&](const Target* target) { return std::ranges::find(known, target) == known.end(); });
+    compiler_ = toolchain.compiler;
   }
 
   std::vector<lift::Coverage> measure() const {
@@ -160,11 +173,16 @@ private:
       if (coverage_)
         list.back()["coverage"] = toJson(coverages[i]);
     }
-    fmt::print("{}\n", Json{{"targets", std::move(list)}}.dump(2));
+    Json report{{"targets", std::move(list)}};
+    if (!compiler_.empty())
+      report["compiler"] = compiler_;
+    fmt::print("{}\n", report.dump(2, ' ', false, Json::error_handler_t::replace));
   }
 
   std::vector<const Target*> targets_;
+  std::string toolchainFolder_, compiler_;
   bool coverage_ = false;
+  bool compilable_ = false;
   bool json_ = false;
 };
 

@@ -1,1 +1,1 @@
-drywave_tests(matrix USES test_support harness numerics LIBRARIES drywave::llvm nlohmann_json::nlohmann_json)
+drywave_tests(matrix USES test_support harness numerics LIBRARIES drywave::llvm)

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "target/target.h"
+#include "toolchain/toolchain.h"
+
+#include <vector>
+
+namespace drywave::toolchain {
+
+/// Those of drywave's targets that the compiler knows. A compiler without the AMDGPU back end is an error.
+std::vector<const target::Target*> compilableTargets(const Toolchain& toolchain);
+
+} // namespace drywave::toolchain
