@@ -79,7 +79,7 @@ std::vector<Comparison::Setting> compareSettings(const Snapshot& before, const S
     all.try_emplace(key, key).first->second.after = value;
   std::vector<Comparison::Setting> changed;
   for (const auto& [key, setting] : all)
-    if (setting.before != setting.after)
+    if (setting.before != setting.after && setting.before != "" && setting.after != "")
       changed.push_back(setting);
   return changed;
 }

@@ -81,8 +81,7 @@ std::map<std::string, std::string> readSettings(const std::string& file) {
     throw invalidInput("{} is damaged: it does not hold a JSON object", file);
   std::map<std::string, std::string> settings;
   for (const auto& [key, value] : info.items())
-    if (isPlain(value))
-      settings[key] = value.dump();
+    settings[key] = isPlain(value) ? value.dump() : "";
   return settings;
 }
 

@@ -19,7 +19,8 @@ struct Snapshot {
 
   bool isCandidate = false;
   std::vector<Function> functions;
-  std::map<std::string, std::string> settings; ///< The plain values and lists of build-info.json, as JSON.
+  /// The keys of build-info.json, with their values as JSON. A value that holds objects is left empty.
+  std::map<std::string, std::string> settings;
 
   /// `path` is a file, or a candidate: a folder of NAME.hsaco files.
   static Snapshot take(const std::string& path, Sieve& sieve);

@@ -99,7 +99,7 @@ TEST_F(Diff, AGateThatComparedNothingDoesNotPass) {
 
 TEST_F(Diff, ComparesCandidatesModuleByModule) {
   write("old/build-info.json", "\xef\xbb\xbf{\r\n\"laneExchange\": \"lds\", \"flags\": [], \"modules\": [{}]}");
-  write("new/build-info.json", R"({"flags": [], "laneExchange": "native", "modules": [{}, {}]})");
+  write("new/build-info.json", R"({"flags": [], "laneExchange": "native", "modules": []})");
   compile("old/first.hsaco", "gfx1101", {"-DWIDE"});
   compile("old/second.hsaco", "gfx1101");
   compile("new/second.hsaco", "gfx1101", {"-DWIDE"});
