@@ -76,12 +76,6 @@ const std::string& Node::string() const {
   return text;
 }
 
-const std::string& Node::oneOf(const Strings& choices) const {
-  if (std::ranges::count(choices, string()) == 0)
-    throw error("unknown value '{}'{}", text, suggestFrom(text, choices));
-  return text;
-}
-
 unsigned Node::number(unsigned least, unsigned most) const {
   if (kind != Kind::Integer && kind != Kind::String)
     throw wrongKind(*this, Kind::Integer);

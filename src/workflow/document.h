@@ -43,7 +43,6 @@ struct Node {
   std::span<const Node> itemsOf(std::string_view name) const;
 
   const std::string& string() const;
-  const std::string& oneOf(const Strings& choices) const;
   // These two also read a string, since that is what a variable gives.
   unsigned number(unsigned least, unsigned most) const;
   bool boolean() const;

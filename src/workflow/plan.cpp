@@ -79,7 +79,8 @@ CandidatePlan planCandidate(const Recipe& recipe, const Combination& combination
   std::vector<const Module*> leftOut;
   for (const Module& module : recipe.modules) {
     const Tables own = tablesOf(module, plan.rules);
-    if ((exclusion = exclusionByAny(own, combination.target))) {
+    exclusion = exclusionByAny(own, combination.target);
+    if (exclusion) {
       leftOut.push_back(&module);
       continue;
     }
