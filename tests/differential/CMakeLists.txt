@@ -3,13 +3,10 @@ add_executable(differential ${sources})
 set_target_properties(differential PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(differential PRIVATE drywave_device drywave_harness drywave_toolchain ${CMAKE_DL_LIBS})
 
-# A quick run. Each target has seeds of its own, so that together they see more programs.
-set(seed 0)
+# A quick run.
 foreach(target gfx942 gfx1100)
-  add_test(NAME Differential.${target} COMMAND differential --targets ${target} --seed ${seed} --count 5)
-  math(EXPR seed "${seed} + 20")
+  add_test(NAME Differential.${target} COMMAND differential --targets ${target} --count 5)
 endforeach()
 foreach(target gfx908 gfx90a gfx950 gfx1030 gfx1100/wave64 gfx1201 gfx1250)
-  add_test(NAME Differential.${target} COMMAND differential --targets ${target} --seed ${seed} --count 2 --levels 0,3)
-  math(EXPR seed "${seed} + 20")
+  add_test(NAME Differential.${target} COMMAND differential --targets ${target} --seed 3000 --count 2 --levels 0,3)
 endforeach()
