@@ -55,7 +55,8 @@ TEST_F(Inspect, DisassemblesWithSourceLines) {
 
 TEST_F(Inspect, ListsBranchTargetsAndStopsDecodingAtAnInvalidWord) {
   assemble("a.hsaco", "again: s_nop 0\ns_cbranch_scc1 again\n.long 0xffffffff");
-  const json kernel = report({"inspect", "a.hsaco", "--isa"})["objects"][0]["kernels"][0], isa = kernel["isa"];
+  const json kernel = report({"inspect", "a.hsaco", "--isa"})["objects"][0]["kernels"][0];
+  const json& isa = kernel["isa"];
   ASSERT_EQ(isa.size(), 4);
   EXPECT_EQ(isa[1]["branchTarget"], isa[0]["address"]);
   EXPECT_EQ(isa[2]["text"], ".long 0xffffffff");
