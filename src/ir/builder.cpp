@@ -56,7 +56,8 @@ Value Builder::addPure(Node node) {
   if (!node.operands.empty())
     if (Value simpler = peephole(*this, node); simpler != none)
       return simpler;
-  if (region_->size() * size_t{2} > table_.size())
+  // Pinned nodes are counted but not entered, so the table is seldom this full. A small one stays in the cache.
+  if (region_->size() * size_t{4} > table_.size() * 3)
     resizeTable(region_->size());
   Value& entry = entryFor(node);
   if (entry == none) {
@@ -84,7 +85,7 @@ Value& Builder::entryFor(const Node& node) {
 }
 
 void Builder::resizeTable(size_t nodes) {
-  table_.assign(std::bit_ceil(nodes * 3 + 256), none);
+  table_.assign(std::bit_ceil(nodes * 3 / 2 + 256), none);
   for (Value value = 0; value < region_->size(); ++value)
     if (!isPinned((*this)[value].op))
       entryFor((*this)[value]) = value;

@@ -13,7 +13,8 @@ public:
                         .errors = old.errors,
                         .functions = old.functions,
                         .matrices = old.matrices},
-        builder_(new_, old.size()), blocks_(old.blocks.size()), values_(old.size(), none) {}
+        live_(liveNodes(old)), builder_(new_, live_.size() / 2), blocks_(old.blocks.size()), values_(old.size(), none) {
+  }
 
   Region run() && {
     collectEffects();
@@ -41,7 +42,7 @@ private:
   };
 
   void collectEffects() {
-    for (Value value : liveNodes(old_)) {
+    for (Value value : live_) {
       const Node& node = old_[value];
       if (isTerminator(node.op))
         blocks_[node.block].terminator = value;
@@ -179,6 +180,7 @@ private:
 
   const Region& old_;
   Region new_;
+  std::vector<Value> live_;
   Builder builder_;
   std::vector<Fate> blocks_;
   std::vector<Value> values_, unfilledPhis_, stack_;

@@ -109,8 +109,8 @@ Arguments Driver::languageArguments(const Source& source) const {
   case Language::Hip:
     return hipArguments(source) + deviceLibraryArguments(source);
   case Language::OpenCl:
-    if (toolchain_.needsPrintfSupport) // The optimiser turns printf into calls of another library function.
-      return deviceLibraryArguments(source) + Arguments{"-Xclang", "-mlink-builtin-bitcode-postopt"};
+    if (toolchain_.needsPrintfSupport)
+      return deviceLibraryArguments(source) + Arguments{"-include", installation::dataFile("hip5/opencl_prelude.h")};
     return deviceLibraryArguments(source);
   case Language::LlvmIr:
     return deviceLibraryArguments(source) + Arguments{"-Wno-override-module"};

@@ -85,6 +85,13 @@ TEST_F(Compile, KeepsOpenClsPrintf) {
   }
 }
 
+TEST_F(Compile, InlinesOpenClsBuiltins) {
+  write("a.cl", "kernel void k(global int* out) { barrier(CLK_GLOBAL_MEM_FENCE); out[get_global_id(0)] = 1; }");
+  expectSuccess("a.cl -O3 --emit asm -o a.s");
+  EXPECT_TRUE(read("a.s").contains("s_barrier"));
+  EXPECT_FALSE(read("a.s").contains("s_swappc"));
+}
+
 TEST_F(Compile, ShowsWarnings) {
   write("a.cl", "#warning mind the gap\n");
   const Outcome outcome = compile("a.cl --arch gfx942,gfx1100 -o a");
