@@ -1,3 +1,12 @@
 drywave_library(toolchain USES support target LIBRARIES Threads::Threads)
 set_property(SOURCE toolchain.cpp PROPERTY COMPILE_DEFINITIONS DRYWAVE_LLVM_PROGRAMS="${LLVM_TOOLS_BINARY_DIR}")
-set_property(SOURCE build_cache.cpp PROPERTY COMPILE_DEFINITIONS DRYWAVE_VERSION="${PROJECT_VERSION}")
+
+# This folder decides how compilers are called, so a change to it must outdate every cached build.
+file(GLOB sources *.cpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
+set(hash "")
+foreach(source IN LISTS sources)
+  file(SHA256 ${source} part)
+  string(SHA256 hash "${hash}${part}")
+endforeach()
+set_property(SOURCE build_cache.cpp PROPERTY COMPILE_DEFINITIONS DRYWAVE_DRIVER_HASH="${hash}")

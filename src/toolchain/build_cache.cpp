@@ -32,7 +32,7 @@ Time changeTime(const fs::path& path) {
 
 std::string keyOf(const Toolchain& toolchain, const CompileRequest& request) {
   Hasher key;
-  key.add(DRYWAVE_VERSION).add(installation::root());
+  key.add(DRYWAVE_DRIVER_HASH).add(installation::root());
   key.add(toolchain.compiler).add(changeTime(toolchain.compiler).time_since_epoch().count());
   key.add(toolchain.hipRoot).add(toolchain.hipRuntime).add(toolchain.deviceLibraries);
   key.add(changeTime(toolchain.deviceLibraries).time_since_epoch().count());
