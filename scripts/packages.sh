@@ -9,6 +9,7 @@ build_needs=(
   "llvm bin/clang-offload-bundler clang-tools-22 clang-tools=22"
   "program cmake cmake cmake"
   "program ninja ninja-build ninja"
+  "program make make make" # The tests of the CMake package try both generators.
   "program ccache ccache ccache"
   "header fmt/core.h libfmt-dev fmt"
   "header CLI/App.hpp libcli11-dev cli11"
