@@ -11,6 +11,7 @@ build_needs=(
   "program ninja ninja-build ninja"
   "program make make make" # The tests of the CMake package try both generators.
   "program ccache ccache ccache"
+  "program git git git"
   "header fmt/core.h libfmt-dev fmt"
   "header CLI/App.hpp libcli11-dev cli11"
   "header nlohmann/json.hpp nlohmann-json3-dev nlohmann_json"
@@ -32,7 +33,6 @@ lint_needs=(
   "${bench_needs[@]}"
   "llvm bin/clang-format clang-format-22 clang-format=22"
   "llvm bin/clang-tidy clang-tidy-22 clang-tools=22"
-  "program git git git"
   "program python3 python3 python"
   "program shellcheck shellcheck shellcheck"
 )

@@ -34,7 +34,8 @@ std::vector<std::string> sourcesOf(const std::string& example) {
 std::vector<Build> allBuilds() {
   std::vector<Build> builds;
   for (const auto& entry : std::filesystem::directory_iterator(projectFile("examples")))
-    if (entry.is_directory() || entry.path().extension() == ".hip")
+    // A folder with a recipe holds kernels alone.
+    if (entry.is_directory() ? !isFile(entry.path() / "drywave.toml") : entry.path().extension() == ".hip")
       for (const char* target : {"gfx942", "gfx1100"})
         builds.push_back({entry.path().stem(), target});
   builds.insert(builds.end(), {{"matmul_naive", "gfx942", "0"},
