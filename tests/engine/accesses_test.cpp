@@ -4,7 +4,9 @@
 
 #include <gtest/gtest.h>
 
+#include <atomic>
 #include <numeric>
+#include <thread>
 
 namespace drywave::test {
 namespace {
@@ -106,6 +108,21 @@ TEST_P(Accesses, AStoreThatOverrunsByOneLaneNamesIt) {
   wave.setS64(0, data + 3 * 4 * lanes);
   EXPECT_THROW(runTwice("v_add_lshl_u32 v1, v0, s9, 2\nglobal_store_dword v1, v0, s[0:1]"), Error);
   EXPECT_EQ(wave.stop.lane, lanes - 1);
+}
+
+TEST_P(Accesses, ACoherentPairIsNeverSeenHalfWritten) {
+  const std::atomic_ref pair(*reinterpret_cast<uint64_t*>(data));
+  pair = 0;
+  const std::jthread writer([&](const std::stop_token& stop) {
+    for (uint64_t bits = 0; !stop.stop_requested(); bits = ~bits)
+      pair.store(bits, std::memory_order_relaxed);
+  });
+  for (int round = 0; round < 20; ++round) {
+    wave.run("v_mov_b32 v1, 0\ns_mov_b32 s9, 0\nagain:\nglobal_load_dwordx2 v[2:3], v1, s[0:1] sc1\n"
+             "v_xad_u32 v4, v2, v3, v4\ns_add_i32 s9, s9, 1\ns_cmp_lt_u32 s9, 50000\ns_cbranch_scc1 again",
+             GetParam());
+    ASSERT_EQ(wave.v(4)[0], 0);
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(BothEngines, Accesses, testing::Values(Engines::Interpreter, Engines::Jit));

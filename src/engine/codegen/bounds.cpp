@@ -156,7 +156,9 @@ void emitUniformLoad(Emitter& emitter, ir::Value load) {
   Builder& builder = emitter.builder;
   const ir::Node& node = emitter.region[load];
   const auto access = node.as<ir::Access>();
-  if (!hasWholeAddress(emitter.plan.calls[emitter.plan.callOf[load]]) ||
+  // The service reads a pair of dwords in one piece, which matters if other workgroups may be writing it.
+  const bool mayTear = access.scope > ir::Scope::Workgroup && access.bytes > 4;
+  if (mayTear || !hasWholeAddress(emitter.plan.calls[emitter.plan.callOf[load]]) ||
       !emitter.region.isAllOnes(node[ir::AccessRoom]))
     return emitter.callService(load);
   Value* address = builder.CreateZExt(emitter.uniform(node[ir::AccessIndex]), builder.getInt64Ty());

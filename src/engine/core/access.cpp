@@ -241,8 +241,17 @@ bool loadUniform(Wave& wave, const Call& call) {
               : windowAround(wave, call, address).holds(address, access.bytes)))
     return loadByLane(wave, call);
   const uint8_t* memory = inLds ? wave.lds + address : reinterpret_cast<const uint8_t*>(address);
-  for (const Place& result : call.results)
-    *result.lanes<uint64_t>(wave) = read<uint32_t>(std::exchange(memory, memory + 4));
+  // Another thread may be writing, so a pair of dwords is read in one piece, as an atomic load needs.
+  const Place* result = call.results.data();
+  unsigned bytes = access.bytes;
+  for (; bytes >= 8; bytes -= 8, memory += 8, result += 2) {
+    using Pair [[gnu::aligned(1), gnu::may_alias]] = uint64_t;
+    const uint64_t pair = *reinterpret_cast<const volatile Pair*>(memory);
+    *result[0].lanes<uint64_t>(wave) = static_cast<uint32_t>(pair);
+    *result[1].lanes<uint64_t>(wave) = pair >> 32;
+  }
+  if (bytes != 0)
+    *result->lanes<uint64_t>(wave) = read<uint32_t>(memory);
   return true;
 }
 
