@@ -26,6 +26,12 @@ template <typename T>
   std::memcpy(memory, &value, sizeof value);
 }
 
+/// In one piece, as an atomic load needs.
+[[gnu::always_inline]] inline uint64_t readPair(const uint8_t* memory) {
+  using Pair [[gnu::aligned(1), gnu::may_alias]] = uint64_t;
+  return *reinterpret_cast<const volatile Pair*>(memory);
+}
+
 /// Transposes the 4x4 dwords in each half of four strips.
 [[gnu::always_inline]] inline std::array<Strip, 4> transposed(Strip a, Strip b, Strip c, Strip d) {
   const Strip ab0 = __builtin_shufflevector(a, b, 0, 8, 1, 9, 4, 12, 5, 13),
@@ -98,7 +104,7 @@ private:
       Vector<uint64_t> pairs;
 #pragma clang loop unroll(full)
       for (unsigned lane = 0; lane < stripLanes; ++lane)
-        pairs[lane] = read<uint64_t>(from + reach_.offsetsOf(strip)[lane]);
+        pairs[lane] = readPair(from + reach_.offsetsOf(strip)[lane]);
       const auto dwords = __builtin_bit_cast(Vector<uint32_t, 2 * stripLanes>, pairs);
       first[strip] = dwords.even;
       second[strip] = dwords.odd;
@@ -241,12 +247,10 @@ bool loadUniform(Wave& wave, const Call& call) {
               : windowAround(wave, call, address).holds(address, access.bytes)))
     return loadByLane(wave, call);
   const uint8_t* memory = inLds ? wave.lds + address : reinterpret_cast<const uint8_t*>(address);
-  // Another thread may be writing, so a pair of dwords is read in one piece, as an atomic load needs.
   const Place* result = call.results.data();
   unsigned bytes = access.bytes;
   for (; bytes >= 8; bytes -= 8, memory += 8, result += 2) {
-    using Pair [[gnu::aligned(1), gnu::may_alias]] = uint64_t;
-    const uint64_t pair = *reinterpret_cast<const volatile Pair*>(memory);
+    const uint64_t pair = readPair(memory);
     *result[0].lanes<uint64_t>(wave) = static_cast<uint32_t>(pair);
     *result[1].lanes<uint64_t>(wave) = pair >> 32;
   }

@@ -27,6 +27,13 @@ public:
 
   bool isPrivate() const { return space_ != Space::Global; }
 
+  /// The memory of an access that may be an atomic load or store of 64 bits, and so must not be split; else null.
+  uint64_t* pair() {
+    const bool whole = access_.bytes == 8 && room_ >= 8 && space_ == Space::Global && address_ % 8 == 0 &&
+                       windowAround(wave_, call_, address_).holds(address_, 8);
+    return whole ? reinterpret_cast<uint64_t*>(address_) : nullptr;
+  }
+
   /// Calls `transfer(memory, position, count)` for the bytes [position, position + count) of dword `dword` that exist.
   bool forDword(unsigned dword, auto transfer) {
     const unsigned bytes = std::min<unsigned>(access_.bytes, 4);
@@ -131,6 +138,12 @@ bool loadByLane(Wave& wave, const Call& call) {
     std::memset(result.lanes(wave), 0, result.varying() ? 4 * call.waveSize : sizeof(uint64_t));
   return forEachLane(call.results[0].varying() ? mask : mask != 0, [&](unsigned lane) {
     LaneAccess access(wave, call, lane);
+    if (uint64_t* pair = access.pair()) {
+      const uint64_t bits = std::atomic_ref(*pair).load(std::memory_order_relaxed);
+      call.results[0].set(wave, lane, static_cast<uint32_t>(bits));
+      call.results[1].set(wave, lane, bits >> 32);
+      return true;
+    }
     for (unsigned dword = 0; dword < call.results.size(); ++dword) {
       auto* value = reinterpret_cast<uint8_t*>(call.results[dword].lanes(wave) + lane);
       if (!access.forDword(dword,
@@ -144,6 +157,11 @@ bool loadByLane(Wave& wave, const Call& call) {
 bool storeByLane(Wave& wave, const Call& call) {
   return forEachLane(call.operands[ir::AccessMask].uniform(wave), [&](unsigned lane) {
     LaneAccess access(wave, call, lane);
+    if (uint64_t* pair = access.pair()) {
+      const Place* data = &call.operands[ir::AccessData];
+      std::atomic_ref(*pair).store(data[1].at(wave, lane) << 32 | data[0].at(wave, lane), std::memory_order_relaxed);
+      return true;
+    }
     for (unsigned dword = 0; dword < call.node->as<ir::Access>().dwords(); ++dword) {
       const auto value = std::bit_cast<std::array<uint8_t, 8>>(call.operands[ir::AccessData + dword].at(wave, lane));
       if (!access.forDword(dword,
