@@ -21,6 +21,8 @@ function(drywave_import name header)
   target_link_libraries(drywave::${name} INTERFACE ${${name}_LIBRARY})
 endfunction()
 
+drywave_import(archive archive.h)
 drywave_import(dw elfutils/libdw.h)
 drywave_import(elf libelf.h)
+drywave_import(lz4 lz4.h)
 drywave_import(zstd zstd.h)

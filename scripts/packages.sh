@@ -17,6 +17,8 @@ build_needs=(
   "header nlohmann/json.hpp nlohmann-json3-dev nlohmann_json"
   "header toml++/toml.h libtomlplusplus-dev tomlplusplus"
   "header zstd.h libzstd-dev zstd"
+  "header lz4.h liblz4-dev lz4-c"
+  "header archive.h libarchive-dev libarchive"
   "header elfutils/libdw.h libdw-dev elfutils"
   "header zlib.h zlib1g-dev zlib"
   "header gtest/gtest.h libgtest-dev gtest"
