@@ -1,0 +1,1 @@
+drywave_library(ptx USES support target)
