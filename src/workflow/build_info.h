@@ -17,7 +17,9 @@ struct ModuleInfo {
   std::string source, kernel;
   bool redistributable = true;
   Strings flags;
-  std::vector<KernelUse> kernels;
+  std::vector<KernelUse> kernels; ///< Empty in porters' files.
+
+  std::string fileName() const { return name + ".hsaco"; }
 };
 
 struct BuildInfo {
@@ -38,21 +40,26 @@ struct BuildInfo {
   Variables variables;
   std::string commit; ///< Empty outside a repository.
   bool hasUncommittedChanges = false;
-  std::string inputHash;
+  std::string inputHash; ///< Empty unless drywave built the candidate.
   std::string drywaveVersion;
+
+  /// The text that this was read from, if it was.
+  std::string original;
+
+  /// Takes what drywave writes, and what porters' PowerShell scripts do. Where a file has no `variant`, each unknown
+  /// key with a string is an axis. The names of modules and sidecars are checked to be plain file names.
+  static BuildInfo parse(ByteView file);
+  /// `path` is the file, or its candidate's folder.
+  static BuildInfo read(const std::string& path);
 
   /// Each axis is a key of the file too, so it cannot have one of these names.
   static bool isReservedKey(const std::string& name);
 
+  /// The code objects, then the sidecars, by the names of their files.
+  std::vector<HashedFile> files() const;
+
+  /// UTF-8. Of a file that was read, only what has been changed since is rewritten: unknown keys and the order stay.
   std::string json() const;
-};
-
-/// What a build-info.json promises about the files beside it.
-struct Manifest {
-  std::string inputHash; ///< Empty unless drywave wrote the file.
-  std::vector<HashedFile> files;
-
-  static Manifest read(const std::string& path);
 };
 
 } // namespace drywave::workflow

@@ -1,11 +1,13 @@
 // The stored formats as JSON, in one file because the library is slow to compile.
 #include "support/file.h"
+#include "support/text_file.h"
 #include "workflow/report.h"
 
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 namespace drywave::workflow {
 namespace {
@@ -90,11 +92,183 @@ Json toJson(const CandidateReport& candidate) {
           {"warnings", candidate.warnings}};
 }
 
-void addFiles(const Json& list, const std::string& extension, std::vector<HashedFile>& files) {
-  for (const Json& item : list) {
-    std::string hash = item.at("sha256");
-    std::ranges::transform(hash, hash.begin(), [](unsigned char digit) { return std::tolower(digit); });
-    files.push_back({item.at("name").get<std::string>() + extension, hash});
+// Reading is lenient about shapes, because PowerShell's ConvertTo-Json is: a list of one may come out as its item, an
+// empty one as null, any list inside {"value", "Count"}, and a switch as {"IsPresent"}.
+
+Json fieldOf(const Json& object, const char* key) { return object.contains(key) ? object[key] : Json(); }
+
+Json itemsOf(const Json& list) {
+  if (list.contains("value") && list.contains("Count"))
+    return itemsOf(list["value"]);
+  if (list.is_null())
+    return Json::array();
+  return list.is_array() ? list : Json::array({list});
+}
+
+void decode(const Json& json, std::string& text) {
+  // What a program printed is a list of lines to PowerShell.
+  if (const Json lines = itemsOf(json); !lines.empty())
+    text = lines.front();
+}
+
+void decode(const Json& json, bool& flag) {
+  const Json& value = json.contains("IsPresent") ? json["IsPresent"] : json;
+  const std::string word = value.is_string() ? lowerCase(value.get<std::string>()) : "";
+  flag = word == "true" || (word != "false" && value.get<bool>());
+}
+
+void decode(const Json& json, unsigned& number) {
+  if (!json.is_number_unsigned() || json > UINT32_MAX)
+    throw invalidInput("it must be a whole number");
+  number = json;
+}
+
+void decode(const Json& json, HashedFile& file);
+void decode(const Json& json, KernelUse& use);
+void decode(const Json& json, ModuleInfo& module);
+
+template <typename Item>
+void decode(const Json& json, std::vector<Item>& items) {
+  for (const Json& item : itemsOf(json))
+    decode(item, items.emplace_back());
+}
+
+void decode(const Json& json, std::vector<std::pair<std::string, std::string>>& pairs) {
+  for (const auto& [key, value] : json.items())
+    pairs.emplace_back(key, value);
+}
+
+void decode(const Json& json, Variables& variables) { json.get_to(variables); }
+
+/// Leaves `value` alone when the key is missing or null.
+bool take(const Json& object, const char* key, auto& value) {
+  const Json field = fieldOf(object, key);
+  try {
+    if (!field.is_null())
+      decode(field, value);
+  } catch (const Json::exception&) {
+    throw invalidInput("'{}' has the wrong type", key);
+  } catch (const Error& error) {
+    throw error.within(fmt::format("'{}'", key));
+  }
+  return !field.is_null();
+}
+
+void demand(const Json& object, const char* key, auto& value) {
+  if (!take(object, key, value))
+    throw invalidInput("'{}' is missing", key);
+}
+
+void decode(const Json& json, HashedFile& file) {
+  demand(json, "name", file.name);
+  demand(json, "sha256", file.sha256);
+  file.sha256 = lowerCase(file.sha256);
+  if (file.sha256.size() != 64 || file.sha256.find_first_not_of("0123456789abcdef") != std::string::npos)
+    throw invalidInput("the hash of {} is not 64 hexadecimal digits", file.name);
+}
+
+void decode(const Json& json, KernelUse& use) {
+  demand(json, "name", use.name);
+  take(json, "waveSize", use.waveSize);
+  take(json, "vgprs", use.vgprs);
+  take(json, "accVgprs", use.accVgprs);
+  take(json, "sgprs", use.sgprs);
+  take(json, "spills", use.spills);
+  take(json, "scratch", use.scratch);
+  take(json, "dynamicStack", use.hasDynamicStack);
+  take(json, "lds", use.lds);
+  take(json, "occupancy", use.occupancy);
+  take(json, "limitedBy", use.limitedBy);
+}
+
+void decode(const Json& json, ModuleInfo& module) {
+  HashedFile file;
+  decode(json, file);
+  const bool hasExtension = file.name.ends_with(".hsaco") && !json.contains("source");
+  module.name = hasExtension ? file.name.substr(0, file.name.rfind('.')) : file.name;
+  module.sha256 = file.sha256;
+  take(json, "source", module.source);
+  take(json, "kernel", module.kernel);
+  take(json, "redistributable", module.redistributable);
+  take(json, "flags", module.flags);
+  take(json, "kernels", module.kernels);
+}
+
+void checkFileNames(const BuildInfo& info) {
+  std::set<std::string> names{std::string(BuildInfo::fileName)};
+  for (const HashedFile& file : info.files()) {
+    if (!isPlainFileName(file.name))
+      throw invalidInput("'{}' is not a plain file name", file.name);
+    if (!names.insert(file.name).second)
+      throw invalidInput("{} is listed twice", file.name);
+  }
+}
+
+BuildInfo buildInfoFrom(const Json& json) {
+  if (unsigned version = 0; take(json, "formatVersion", version) && version > BuildInfo::formatVersion)
+    throw unsupported("it has format version {}, and this drywave reads up to {}", version, BuildInfo::formatVersion);
+  BuildInfo info;
+  demand(json, "architecture", info.architecture);
+  demand(json, "modules", info.modules);
+  take(json, "experimental", info.experimental);
+  take(json, "numerics", info.numerics);
+  take(json, "validation", info.validation);
+  take(json, "compiler", info.compiler);
+  take(json, "compilerVersion", info.compilerVersion);
+  take(json, "flags", info.flags);
+  take(json, "control", info.isControl);
+  take(json, "variables", info.variables);
+  take(json, "sidecars", info.sidecars);
+  take(json, "sources", info.sources);
+  take(json, "commit", info.commit);
+  take(json, "uncommittedChanges", info.hasUncommittedChanges);
+  take(json, "inputHash", info.inputHash);
+  take(json, "drywaveVersion", info.drywaveVersion);
+  if (!take(json, "variant", info.variant)) {
+    for (const auto& [key, value] : json.items())
+      if (value.is_string() && key != "numerics" && !BuildInfo::isReservedKey(key))
+        info.variant.emplace_back(key, value);
+    std::ranges::sort(info.variant); // PowerShell's order means nothing.
+  }
+  checkFileNames(info);
+  return info;
+}
+
+/// Makes in `stored`, which was understood as `before`, the changes that lead from `before` to `after`.
+Json withChanges(Json stored, const Json& before, const Json& after) {
+  if (before == after)
+    return stored;
+  if (stored.is_object() && after.is_object()) {
+    for (const auto& [key, value] : before.items())
+      if (!after.contains(key))
+        stored.erase(key);
+    for (const auto& [key, value] : after.items())
+      if (const Json old = fieldOf(before, key.c_str()); old != value)
+        stored[key] = withChanges(fieldOf(stored, key.c_str()), old, value);
+    return stored;
+  }
+  if (!after.is_array())
+    return after;
+  Json items = after;
+  const Json storedItems = itemsOf(stored);
+  for (Json& item : items)
+    for (size_t i = 0; i < std::min(before.size(), storedItems.size()); ++i)
+      if (item.contains("name") && item["name"] == before[i]["name"]) {
+        item = withChanges(storedItems[i], before[i], item);
+        break;
+      }
+  return items;
+}
+
+/// The library copies and prints by recursion, so depth must be bounded.
+Json parseShallow(const std::string& text) {
+  constexpr int maxDepth = 64;
+  try {
+    return Json::parse(text, [](int depth, Json::parse_event_t, Json&) {
+      return depth <= maxDepth ? true : throw invalidInput("it is nested too deeply");
+    });
+  } catch (const Json::exception& error) {
+    throw invalidInput("{}", error.what());
   }
 }
 
@@ -104,21 +278,37 @@ bool BuildInfo::isReservedKey(const std::string& name) {
   return name != "numerics" && toJson(BuildInfo()).contains(name);
 }
 
-std::string BuildInfo::json() const { return textOf(toJson(*this)); }
+BuildInfo BuildInfo::parse(ByteView file) {
+  std::string text = decodeText(file);
+  BuildInfo info = buildInfoFrom(parseShallow(text));
+  info.original = std::move(text);
+  return info;
+}
 
-Manifest Manifest::read(const std::string& path) {
+BuildInfo BuildInfo::read(const std::string& path) {
+  const std::string file = isFolder(path) ? fmt::format("{}/{}", path, fileName) : path;
+  const Bytes contents = readFile(file);
   try {
-    const Json json = Json::parse(readTextFile(path));
-    if (const unsigned version = json.value("formatVersion", 0U); version > BuildInfo::formatVersion)
-      throw unsupported("{} has format version {}, and this drywave reads up to {}", path, version,
-                        BuildInfo::formatVersion);
-    Manifest manifest{json.value("inputHash", "")};
-    addFiles(json.at("modules"), ".hsaco", manifest.files);
-    addFiles(json.value("sidecars", Json::array()), "", manifest.files);
-    return manifest;
-  } catch (const Json::exception& error) {
-    throw invalidInput("{}: {}", path, error.what());
+    return parse(contents);
+  } catch (const Error& error) {
+    throw error.within(file);
   }
+}
+
+std::vector<HashedFile> BuildInfo::files() const {
+  std::vector<HashedFile> all;
+  all.reserve(modules.size() + sidecars.size());
+  for (const ModuleInfo& module : modules)
+    all.push_back({module.fileName(), module.sha256});
+  all.insert(all.end(), sidecars.begin(), sidecars.end());
+  return all;
+}
+
+std::string BuildInfo::json() const {
+  if (original.empty())
+    return textOf(toJson(*this));
+  const Json stored = parseShallow(original);
+  return textOf(withChanges(stored, toJson(buildInfoFrom(stored)), toJson(*this)));
 }
 
 std::string_view nameOf(CandidateReport::Status status) {

@@ -2,6 +2,7 @@
 
 #include "support/file.h"
 #include "support/text.h"
+#include "support/text_file.h"
 #include "toolchain/source.h"
 
 #include <fnmatch.h>
@@ -89,10 +90,7 @@ std::string pathFrom(const Node& node) {
 
 std::string fileNameFrom(const Node& node) {
   const std::string& name = node.string();
-  const auto isOdd = [](unsigned char letter) {
-    return letter < ' ' || std::string_view("/\\:*?\"<>|").contains(letter);
-  };
-  if (name.empty() || name.starts_with('.') || std::ranges::any_of(name, isOdd))
+  if (!isPlainFileName(name))
     throw node.error("'{}' is not a plain file name", name);
   return name;
 }

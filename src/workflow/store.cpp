@@ -68,10 +68,10 @@ void moveTo(const fs::path& source, const fs::path& destination) {
 }
 
 void checkWhole(const fs::path& candidate, const std::string& inputHash) {
-  const Manifest manifest = Manifest::read(candidate / BuildInfo::fileName);
-  if (manifest.inputHash != inputHash)
+  const BuildInfo info = BuildInfo::read(candidate);
+  if (info.inputHash != inputHash)
     throw invalidInput("it was built from other inputs");
-  for (const HashedFile& file : manifest.files)
+  for (const HashedFile& file : info.files())
     if (sha256Of(readFile(candidate / file.name)) != file.sha256)
       throw invalidInput("{} has changed since it was built", file.name);
 }

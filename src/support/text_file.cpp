@@ -1,0 +1,59 @@
+#include "support/text_file.h"
+
+#include "support/error.h"
+#include "support/text.h"
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/Support/ConvertUTF.h>
+
+#include <algorithm>
+#include <cctype>
+
+namespace drywave {
+
+std::string decodeText(ByteView file) {
+  std::string_view text = asText(file);
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+    const std::vector<char> aligned(text.begin(), text.end());
+    std::string converted;
+    if (!llvm::convertUTF16ToUTF8String(llvm::ArrayRef(aligned), converted))
+      throw invalidInput("the text is damaged UTF-16");
+    return converted;
+  }
+  if (constexpr std::string_view mark = "\xef\xbb\xbf"; text.starts_with(mark))
+    text.remove_prefix(mark.size());
+  return std::string(text);
+}
+
+std::vector<std::string> linesOf(ByteView file) {
+  std::vector<std::string> lines = split(decodeText(file), '\n');
+  if (lines.back().empty())
+    lines.pop_back();
+  for (std::string& line : lines)
+    if (line.ends_with('\r'))
+      line.pop_back();
+  return lines;
+}
+
+std::vector<std::string> wordsOf(std::string_view line) {
+  std::string spaced(line);
+  std::ranges::replace(spaced, '\t', ' ');
+  std::vector<std::string> words = split(spaced, ' ');
+  std::erase(words, "");
+  return words;
+}
+
+std::string lowerCase(std::string_view text) {
+  std::string lower(text);
+  std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  return lower;
+}
+
+bool isPlainFileName(std::string_view name) {
+  const auto isOdd = [](unsigned char letter) {
+    return letter < ' ' || std::string_view("/\\:*?\"<>|").contains(letter);
+  };
+  return !name.empty() && !name.starts_with('.') && std::ranges::none_of(name, isOdd);
+}
+
+} // namespace drywave
