@@ -1,0 +1,1 @@
+drywave_library(capture USES support object device)
