@@ -1,32 +1,12 @@
 #include "device/diagnosis.h"
 
 #include "device/host_machine.h"
-#include "isa/decoder.h"
-
-#include <algorithm>
+#include "device/report_parts.h"
 
 namespace drywave::device {
 namespace {
 
 constexpr uint64_t nullPage = 64 << 10;
-
-std::string instructionAt(const object::CodeObject& code, const lift::Machine& machine, uint64_t address) {
-  try {
-    return isa::Decoder(*machine.target, machine.descriptor.waveSize).decode(code.codeAt(address), address).text;
-  } catch (const Error&) {
-    return {};
-  }
-}
-
-/// An instruction that the compiler merged from several lines has none, and then the one before it is the best guide.
-std::vector<object::SourceLine> sourceAt(const object::CodeObject& code, uint64_t address) {
-  constexpr uint64_t lookBack = 128;
-  std::vector<object::SourceLine> exact = code.sourceLines(address);
-  for (uint64_t back = 0; !exact.empty() && back <= std::min(lookBack, address); back += 4)
-    if (auto lines = code.sourceLines(address - back); !lines.empty() && lines.front().line != 0)
-      return lines;
-  return exact;
-}
 
 /// The offset in its thread's scratch that a bad access was aiming for, if it was.
 std::optional<int32_t> scratchOffset(const Halt& halt, const Dispatch& dispatch) {
@@ -88,7 +68,7 @@ Fault diagnose(const Halt& halt, const Dispatch& dispatch, const Memory& memory,
   Fault fault{.cause = halt.cause,
               .kernel = dispatch.launch.kernel->name,
               .address = halt.address,
-              .instruction = instructionAt(code, dispatch.code.machine(), halt.address),
+              .instruction = instructionAt(code, dispatch.waveSize(), halt.address),
               .source = sourceAt(code, halt.address),
               .block = dispatch.idOf(halt.workgroup),
               .wave = halt.wave};

@@ -1,4 +1,6 @@
 // The reports of the device as JSON, in one file because the library is slow to compile.
+#include "device/json.h"
+
 #include "device/fault.h"
 #include "device/launch.h"
 
@@ -7,13 +9,22 @@
 namespace drywave::device {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr std::array causeNames{"access", "jump", "instruction", "timeout", "interrupt"};
 constexpr std::array kindNames{"invalid-input", "unsupported", "kernel-fault"};
 constexpr std::array spaceNames{"global", "lds", "scratch", "flat"};
 
-/// As text, because many readers of JSON keep only 53 bits of a number.
+Json describe(const BadAccess& access) {
+  return {{"space", spaceNames.at(std::to_underlying(access.space))},
+          {"write", access.write},
+          {"misaligned", access.misaligned},
+          {"address", hex(access.address)},
+          {"bytes", access.bytes},
+          {"nearest", access.nearest ? toJson(*access.nearest) : Json()},
+          {"hint", access.hint}};
+}
+
+} // namespace
+
 std::string hex(uint64_t address) { return fmt::format("{:#x}", address); }
 
 Json toJson(Dim3 position) { return {position.x, position.y, position.z}; }
@@ -30,17 +41,9 @@ Json toJson(const Allocation& allocation) {
           {"freed", allocation.freed}};
 }
 
-Json toJson(const BadAccess& access) {
-  return {{"space", spaceNames.at(std::to_underlying(access.space))},
-          {"write", access.write},
-          {"misaligned", access.misaligned},
-          {"address", hex(access.address)},
-          {"bytes", access.bytes},
-          {"nearest", access.nearest ? toJson(*access.nearest) : Json()},
-          {"hint", access.hint}};
+std::string textOf(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
-
-} // namespace
 
 std::string Statistics::json() const {
   const Json report{{"launches", launches},
@@ -70,8 +73,8 @@ std::string Fault::json() const {
                     {"block", toJson(block)},
                     {"wave", wave},
                     {"thread", thread ? toJson(*thread) : Json()},
-                    {"access", access ? toJson(*access) : Json()}};
-  return report.dump(-1, ' ', false, Json::error_handler_t::replace);
+                    {"access", access ? describe(*access) : Json()}};
+  return textOf(report);
 }
 
 } // namespace drywave::device

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "support/words.h"
+
 #include <fmt/core.h>
 
 #include <cstdint>
@@ -21,11 +23,5 @@ public:
 private:
   std::string pending_;
 };
-
-/// Names come from the file, so control characters in them must not reach a terminal.
-std::string printable(std::string text);
-
-/// As in "1 kernel" and "2 kernels".
-std::string counted(uint64_t count, std::string_view noun);
 
 } // namespace drywave::inspect
