@@ -75,6 +75,13 @@ void Launcher::run(Command command) {
     fmt::print(stderr, "drywave: the program ended with signal {} ({})\n", status_.signal, strsignal(status_.signal));
 }
 
+void Launcher::requireLaunch() {
+  const uint64_t launches = session_.counters().launches;
+  fmt::print(stderr, "drywave: {}\n",
+             launches == 0 ? "no kernel was launched" : fmt::format("kernel launches in all processes: {}", launches));
+  nothingWasChecked_ |= launches == 0;
+}
+
 bool Launcher::saw(Kind kind) const { return std::ranges::count(incidents_, kind, &hip::Incident::kind) != 0; }
 
 int Launcher::exitStatus() const {
@@ -84,7 +91,9 @@ int Launcher::exitStatus() const {
     return Unsupported;
   if (status_.succeeded() && saw(Kind::Interruption))
     return Interrupted;
-  return status_.succeeded() && saw(Kind::Failure) ? Failure : status_.code;
+  if (status_.succeeded() && saw(Kind::Failure))
+    return Failure;
+  return status_.succeeded() && nothingWasChecked_ ? Unsupported : status_.code;
 }
 
 std::string Launcher::report() const {

@@ -13,6 +13,11 @@ public:
   /// Returns when the program has ended. Until then, signals that ask this process to stop go to the program.
   void run(Command command);
 
+  /// Turns a success into status 87.
+  void noteNothingWasChecked() { nothingWasChecked_ = true; }
+  /// Says how many kernels the processes launched in all, and notes that nothing was checked if it was none.
+  void requireLaunch();
+
   /// 86 or 87 when any of the program's processes earned it, whatever the program made of the error; else its own.
   int exitStatus() const;
   /// As JSON.
@@ -26,6 +31,7 @@ private:
   std::vector<std::string> arguments_;
   ExitStatus status_;
   std::vector<hip::Incident> incidents_;
+  bool nothingWasChecked_ = false;
 };
 
 } // namespace drywave::cli

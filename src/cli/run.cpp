@@ -1,3 +1,4 @@
+#include "cli/capture_options.h"
 #include "cli/launcher.h"
 #include "cli/shared_options.h"
 #include "cli/subcommand.h"
@@ -17,6 +18,8 @@ public:
     run_.declare(options);
     compile_.declare(options);
     options.value("--report", "FILE", "Write the launches and faults of all processes as JSON", storeIn(reportFile_));
+    options.flag("--require-launch", "Fail with status 87 unless some process launched a kernel", requireLaunch_);
+    capture_.declare(options);
   }
 
   int run() override {
@@ -28,8 +31,14 @@ public:
       throw invalidInput("run needs sources to compile, or '--' and a program");
     checkReportFile();
 
+    Command command{arguments_, run_.environment()};
+    capture_.begin(command);
     Launcher launcher;
-    launcher.run({arguments_, run_.environment()});
+    launcher.run(command);
+    if (!capture_.end())
+      launcher.noteNothingWasChecked();
+    if (requireLaunch_)
+      launcher.requireLaunch();
     if (!reportFile_.empty())
       writeFile(reportFile_, launcher.report());
     return launcher.exitStatus();
@@ -61,8 +70,10 @@ private:
 
   RunOptions run_;
   CompileOptions compile_;
+  CaptureOptions capture_;
   std::vector<std::string> arguments_;
   std::string reportFile_;
+  bool requireLaunch_ = false;
 };
 
 const Registration<Run> registration({.name = "run",

@@ -1,1 +1,1 @@
-drywave_library(hip USES support target object device hostcall hip_session hip_shim)
+drywave_library(hip USES support target object device capture hostcall hip_session hip_shim)

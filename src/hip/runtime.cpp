@@ -1,5 +1,6 @@
 #include "hip/runtime.h"
 
+#include "capture/recorder.h"
 #include "hip/interrupt.h"
 #include "hip/occupancy.h"
 #include "hip/reporting.h"
@@ -110,7 +111,7 @@ void Runtime::launch(device::Launch launch, const Stream* stream) {
     const auto turn =
         launch.cooperative ? std::unique_lock(perProcess<CooperativeTurn>().mutex) : std::unique_lock<std::mutex>();
     reportLaunch();
-    reportWork(device.run(launch));
+    reportWork(capture::run(device, launch));
     finishInterrupt();
   });
 }
