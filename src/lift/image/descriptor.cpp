@@ -1,5 +1,3 @@
-// An image is described by eight SGPRs. Their fields moved with each generation, but kept their meaning. Sizes are
-// stored less one, and the field for a volume's depth doubles as an array's last layer and as a plane's row pitch.
 #include "lift/image/descriptor.h"
 
 namespace drywave::lift::image {
@@ -7,28 +5,7 @@ namespace {
 
 using target::Generation;
 
-/// Bits of the descriptor, counted across its words.
-struct Bits {
-  unsigned first = 0, width = 0;
-};
-
-struct Layout {
-  Bits format, width, height, firstLevel, lastLevel, depth, pitch, firstLayer, borderSwizzle;
-  unsigned rowAlignment = 256; ///< In bytes, where the descriptor gives no pitch.
-};
-
-constexpr Layout gfx9{{52, 10}, {64, 14}, {78, 14}, {108, 4}, {112, 4}, {128, 13}, {141, 16}, {160, 13}, {157, 3}};
-constexpr Layout gfx10{{52, 9}, {62, 14}, {78, 14}, {108, 4}, {112, 4}, {128, 13}, {128, 14}, {144, 13}, {121, 3}};
-constexpr Layout gfx11{{52, 8}, {62, 14}, {78, 14}, {108, 4}, {112, 4}, {128, 13}, {128, 14}, {144, 13}, {121, 3}};
-constexpr Layout gfx12{{49, 8}, {62, 16}, {78, 16}, {57, 5}, {111, 5}, {128, 14}, {128, 16}, {144, 13}, {121, 3}, 128};
-
-constexpr Bits tiling{116, 5}, type{124, 4}, compression{213, 1};
-constexpr unsigned sliceAlignment = 256;
-
-const Layout& layoutOf(const Lifter& lifter) {
-  constexpr std::array layouts{&gfx9, &gfx10, &gfx11, &gfx12};
-  return *layouts[std::to_underlying(std::min(lifter.target().generation, Generation::Gfx12))];
-}
+const Fields& fieldsOf(const Lifter& lifter) { return image::fieldsOf(lifter.target().generation); }
 
 U32 read(const Dwords& words, Bits bits) {
   const unsigned word = bits.first / 32, shift = bits.first % 32;
@@ -51,34 +28,35 @@ T alignedUp(T value, uint64_t alignment) {
 } // namespace
 
 Image::Image(Lifter& lifter, const isa::Operand& descriptor)
-    : words(readWords(lifter, descriptor)), format(lifter, read(words, layoutOf(lifter).format)), swizzle{words[3]},
-      bound(read(words, type) != 0), kind(read(words, type) - 8) {
-  const Layout& layout = layoutOf(lifter);
-  width = read(words, layout.width) + 1;
-  height = read(words, layout.height) + 1;
-  firstLevel = read(words, layout.firstLevel);
-  lastLevel = read(words, layout.lastLevel);
-  borderSwizzle = read(words, layout.borderSwizzle);
+    : words(readWords(lifter, descriptor)), format(lifter, read(words, fieldsOf(lifter).format)), swizzle{words[3]},
+      bound(read(words, Fields::type) != 0), kind(read(words, Fields::type) - 8) {
+  const Fields& fields = fieldsOf(lifter);
+  width = read(words, fields.width) + 1;
+  height = read(words, fields.height) + 1;
+  firstLevel = read(words, fields.firstLevel);
+  lastLevel = read(words, fields.lastLevel);
+  borderSwizzle = read(words, fields.borderSwizzle);
 
   const Bool flat = is(kind, Kind::Line) | is(kind, Kind::Plane) | is(kind, Kind::Multisampled);
-  firstLayer = select(flat | is(kind, Kind::Volume), 0, read(words, layout.firstLayer));
-  const U32 end = read(words, layout.depth) + 1;
+  firstLayer = select(flat | is(kind, Kind::Volume), 0, read(words, fields.firstLayer));
+  const U32 end = read(words, fields.depth) + 1;
   depth = select(flat, 1, end - min(end, firstLayer));
 
-  const U32 pitch = read(words, layout.pitch) + 1;
+  const U32 pitch = read(words, fields.pitch) + 1;
   const Bool hasPitch = (flat | (lifter.target().generation == Generation::Gfx9)) & (pitch >= width);
-  rowBytes = select(hasPitch, pitch * format.bytes(), alignedUp(width * format.bytes(), layout.rowAlignment));
-  sliceBytes = alignedUp(widen(rowBytes) * widen(height), sliceAlignment);
+  rowBytes = select(hasPitch, pitch * format.bytes(), alignedUp(width * format.bytes(), fields.rowAlignment));
+  sliceBytes = alignedUp(widen(rowBytes) * widen(height), Fields::sliceAlignment);
 }
 
 void Image::requirePlainLayout(Lifter& lifter) const {
   const Bool used = bound & !lifter.exec().empty();
-  lifter.stopIf(used & (read(words, type) < 8), invalidInput("the descriptor is not that of an image"));
+  lifter.stopIf(used & (read(words, Fields::type) < 8), invalidInput("the descriptor is not that of an image"));
   lifter.stopIf(used & (kind >= std::to_underlying(Kind::Multisampled)),
                 unsupported("multisampled images are not implemented"));
-  lifter.stopIf(used & (read(words, tiling) != 0), unsupported("tiled images are not implemented, only linear ones"));
+  lifter.stopIf(used & (read(words, Fields::tiling) != 0),
+                unsupported("tiled images are not implemented, only linear ones"));
   lifter.stopIf(used & (lastLevel != 0), unsupported("mipmapped images are not implemented"));
-  lifter.stopIf(used & (read(words, compression) != 0),
+  lifter.stopIf(used & (read(words, Fields::compression) != 0),
                 unsupported("images with colour compression are not implemented"));
   lifter.stopIf(used & (format.bytes() == 0),
                 unsupported("block-compressed, depth, video and shared-exponent formats are not implemented"));

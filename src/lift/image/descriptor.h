@@ -1,11 +1,9 @@
 #pragma once
 
+#include "lift/image/fields.h"
 #include "lift/image/texel.h"
 
 namespace drywave::lift::image {
-
-/// A descriptor's type, less eight. The `dim` of an instruction counts the same way.
-enum class Kind : uint8_t { Line, Plane, Volume, Cube, LineArray, PlaneArray, Multisampled, MultisampledArray };
 
 inline Bool is(U32 kind, Kind which) { return kind == std::to_underlying(which); }
 

@@ -1,7 +1,7 @@
 #include "lift/image/texel.h"
 
+#include "lift/image/fields.h"
 #include "lift/memory/access.h"
-#include "numerics/texel.h"
 
 namespace drywave::lift::image {
 namespace {
@@ -50,12 +50,6 @@ uint64_t wrapIndex(uint64_t index, uint64_t size, uint64_t mode, uint64_t /*unus
 template <typename Result = U32>
 Result call(ir::LaneFunction function, ir::Handle first, auto... rest) {
   return {{first.builder, first.builder->apply(function, Result::type, {first.value, rest.value...})}};
-}
-
-TexelNumbering numberingOf(Generation generation) {
-  if (generation == Generation::Gfx9)
-    return TexelNumbering::Gfx9;
-  return generation == Generation::Gfx10 ? TexelNumbering::Gfx10 : TexelNumbering::Gfx11;
 }
 
 Bool isNumber(U32 summary, TexelNumber number) { return field(summary, 8, 8) == static_cast<unsigned>(number); }
