@@ -20,9 +20,17 @@ struct Dispatch {
     return shapes[(id.x == wholeBlocks.x ? 1 : 0) | (id.y == wholeBlocks.y ? 2 : 0) | (id.z == wholeBlocks.z ? 4 : 0)];
   }
 
-  /// Workgroups are numbered along x first.
-  Dim3 idOf(uint64_t index) const { return positionIn(grid, index); }
-  void advance(Dim3& id) const {
+  /// The workgroups that run are numbered from zero, along x first.
+  uint64_t workgroupCount() const { return launch.sample.empty() ? grid.volume() : launch.sample.size(); }
+  Dim3 idOf(uint64_t index) const {
+    return positionIn(grid, index < launch.sample.size() ? launch.sample[index] : index);
+  }
+  /// Makes the id of the workgroup before `index` that of `index`.
+  void advance(Dim3& id, uint64_t index) const {
+    if (!launch.sample.empty()) [[unlikely]] {
+      id = idOf(index);
+      return;
+    }
     if (++id.x != grid.x)
       return;
     id.x = 0;

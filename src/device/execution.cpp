@@ -44,7 +44,7 @@ Execution::Execution(const Options& options, Helper helper) : options_(options),
 
 void Execution::begin(const Dispatch& dispatch) {
   dispatch_ = &dispatch;
-  limit_ = total_ = dispatch.grid.volume();
+  limit_ = total_ = dispatch.workgroupCount();
   start_ = Clock::now();
   if (options_.timeoutSeconds > 0)
     deadline_ = start_ + std::chrono::duration_cast<Clock::duration>(Seconds(options_.timeoutSeconds));

@@ -62,6 +62,10 @@ private:
     if (grid.x > maxGrid.x || (!launch_.gridInWorkItems && widest > UINT32_MAX) ||
         uint64_t{grid.x} * grid.y > maxWorkgroups / grid.z)
       refuse(Grid, "a grid of {} blocks of {} threads is too large", sizeOf(grid), sizeOf(block));
+    if (!launch_.sample.empty() && launch_.cooperative)
+      refuse(Grid, "the blocks of a cooperative launch wait for one another, so they cannot be sampled");
+    if (std::ranges::any_of(launch_.sample, [&](uint64_t number) { return number >= grid.volume(); }))
+      refuse(Grid, "the sample names a block outside the grid {}", sizeOf(grid));
   }
 
   void checkMemory() const {

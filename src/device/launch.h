@@ -38,6 +38,8 @@ struct Launch {
   uint32_t stackBytes = 16 * 1024;           ///< Scratch added for each lane of a kernel whose stack size is not known.
   bool cooperative = false;                  ///< All workgroups must be able to wait for one another.
   std::shared_ptr<RuntimeServices> services; ///< Without any, their hidden arguments are null.
+  /// The only workgroups to run, by their numbers along x first. They see the whole grid. Empty for all.
+  std::vector<uint64_t> sample;
 
   void setArgument(uint64_t offset, ByteView value);
 

@@ -116,7 +116,7 @@ void Worker::startWorkgroups() {
   const uint64_t endOfStretch = runner_.spent() + longestStretch;
   uint64_t room = capacity_ - std::min<uint64_t>(capacity_, residents_.size());
   for (Dim3 id = dispatch.idOf(batch_.next); !batch_.empty() && room != 0 && runner_.spent() < endOfStretch;
-       dispatch.advance(id)) {
+       dispatch.advance(id, batch_.next)) {
     Workgroup& workgroup = spare();
     if (staysResident(workgroup, workgroup.start(runner_, batch_.next++, id))) {
       residents_.emplace(workgroup.index(), std::move(spares_.back()));
@@ -190,7 +190,7 @@ void Worker::admitMore() {
 Halt Worker::position(Fault::Cause cause) const {
   if (residents_.empty()) {
     const Dispatch& dispatch = execution_->dispatch();
-    return {cause, std::min(batch_.next, dispatch.grid.volume() - 1), 0, dispatch.launch.kernel->descriptor.entry};
+    return {cause, std::min(batch_.next, dispatch.workgroupCount() - 1), 0, dispatch.launch.kernel->descriptor.entry};
   }
   return residents_.begin()->second->position(cause);
 }

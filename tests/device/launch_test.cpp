@@ -19,6 +19,17 @@ std::optional<Reason> refusalOf(Gpu& gpu, const device::Launch& launch) try {
   return error.reason();
 }
 
+TEST(Launch, RunsOnlyTheWorkgroupsOfItsSample) {
+  Gpu gpu;
+  auto* visits = gpu.allocate<unsigned>(6);
+  device::Launch launch = gpu.prepare("visit", {3, 2}, {1}, visits, 3U, 2U, 1U, 1U, 1U);
+  launch.sample = {1, 3, 5};
+  EXPECT_EQ(gpu.device.run(launch).workgroups, 3U);
+  EXPECT_EQ(contents(visits, 6), (std::vector<unsigned>{0, 10101, 0, 10101, 0, 10101}));
+  launch.sample = {6};
+  EXPECT_EQ(refusalOf(gpu, launch), Reason::Grid);
+}
+
 TEST(Launch, IsRefusedWhereHardwareWouldRefuseIt) {
   Gpu gpu;
   int* out = nullptr;
