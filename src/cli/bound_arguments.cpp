@@ -1,7 +1,5 @@
 #include "cli/bound_arguments.h"
 
-#include "device/signature.h"
-#include "support/bits.h"
 #include "support/file.h"
 
 #include <unistd.h>
@@ -14,47 +12,9 @@ namespace {
 
 namespace fs = std::filesystem;
 using Kind = ArgumentSpec::Kind;
+using numerics::NumberType;
 
 bool isNumpy(std::string_view path) { return path.ends_with(".npy"); }
-
-bool declaresArguments(const object::Kernel& kernel) { return !kernel.arguments.empty() || kernel.kernargBytes == 0; }
-
-/// For hand-written kernels that say only how many bytes they take: each argument goes where C would put it.
-std::vector<object::KernelArgument> guessParameters(std::span<const ArgumentSpec> specs, const object::Kernel& kernel) {
-  std::vector<object::KernelArgument> parameters;
-  uint32_t end = 0;
-  for (const ArgumentSpec& spec : specs) {
-    const uint32_t size = spec.kind == Kind::Buffer ? 8 : spec.kind == Kind::Local ? 4 : spec.value.size();
-    const auto offset = static_cast<uint32_t>(spec.kind == Kind::Raw ? end : roundUp(end, size));
-    parameters.push_back({.offset = offset, .size = size});
-    end = offset + size;
-  }
-  if (end > kernel.kernargBytes)
-    throw invalidInput("{} takes {} bytes of arguments, not {}", kernel.name, kernel.kernargBytes, end);
-  return parameters;
-}
-
-/// What the parameter needs, if the argument is not that.
-std::optional<std::string> mismatch(const ArgumentSpec& spec, const object::KernelArgument& parameter) {
-  const bool isFloat = spec.kind == Kind::Number && spec.type->isFloat();
-  if (parameter.kind.empty())
-    return std::nullopt;
-  if (parameter.kind == "dynamic_shared_pointer")
-    return spec.kind == Kind::Local ? std::nullopt : std::optional("a pointer to local memory (local:BYTES)");
-  if (parameter.kind == "global_buffer") {
-    const bool fits = spec.kind == Kind::Buffer || (!isFloat && spec.value.size() == parameter.size);
-    return fits ? std::nullopt : std::optional("a pointer (in:, out:, inout: or null)");
-  }
-  if (parameter.kind != "by_value" && spec.kind != Kind::Raw && spec.kind != Kind::Null)
-    throw unsupported("arguments of kind {} are not implemented", parameter.kind);
-
-  const NumberType* type = NumberType::ofParameter(parameter.typeName);
-  const bool knownType = type != nullptr && type->bytes == parameter.size && type->name != "f16";
-  if (spec.value.size() == parameter.size && !(knownType && spec.kind == Kind::Number && isFloat != type->isFloat()))
-    return std::nullopt;
-  return knownType ? fmt::format("{} ({}:)", parameter.typeName, type->name)
-                   : fmt::format("a value of {} bytes", parameter.size);
-}
 
 /// Elements of the type that the parameter points to, if that is known, and else bytes.
 npy::Layout guessLayout(uint64_t bytes, const object::KernelArgument& parameter) {
@@ -80,16 +40,8 @@ void checkWritable(const std::string& path) {
 
 BoundArguments::BoundArguments(std::span<const ArgumentSpec> specs, device::Launch& launch, device::Memory& memory)
     : launch_(launch), memory_(memory) {
-  const object::Kernel& kernel = *launch.kernel;
-  const std::vector parameters =
-      declaresArguments(kernel) ? device::explicitArguments(kernel) : guessParameters(specs, kernel);
-  if (parameters.size() != specs.size())
-    throw invalidInput("{} takes {} argument{}, but --arg gives {}", device::signatureOf(kernel), parameters.size(),
-                       parameters.size() == 1 ? "" : "s", specs.size());
-  for (size_t index = 0; index < specs.size(); ++index)
-    if (const std::optional<std::string> needed = mismatch(specs[index], parameters[index]))
-      throw invalidInput("argument {} of {} must be {}, not {}", index + 1, device::signatureOf(kernel), *needed,
-                         specs[index].text);
+  const std::vector<device::Argument> arguments(specs.begin(), specs.end());
+  const std::vector parameters = device::matchParameters(*launch.kernel, arguments, {"--arg", ":", "local:BYTES"});
   for (size_t index = 0; index < specs.size(); ++index)
     bind(specs[index], parameters[index], index + 1);
 }
@@ -97,7 +49,8 @@ BoundArguments::BoundArguments(std::span<const ArgumentSpec> specs, device::Laun
 void BoundArguments::bind(const ArgumentSpec& spec, const object::KernelArgument& parameter, size_t number) {
   if (spec.kind != Kind::Buffer && spec.kind != Kind::Local)
     return launch_.setArgument(parameter.offset, spec.value);
-  const uint64_t address = spec.kind == Kind::Buffer ? bindBuffer(spec, parameter, number) : bindLocal(spec, parameter);
+  const uint64_t address = spec.kind == Kind::Buffer ? bindBuffer(spec, parameter, number)
+                                                     : device::placeLocal(launch_, parameter, spec.bytes);
   launch_.setArgument(parameter.offset,
                       {reinterpret_cast<const uint8_t*>(&address), std::min<size_t>(parameter.size, sizeof address)});
 }
@@ -128,13 +81,6 @@ uint64_t BoundArguments::bindBuffer(const ArgumentSpec& spec, const object::Kern
   if (!spec.output.empty())
     addOutput({spec.output, {layout.value_or(guessLayout(bytes, parameter)), {data, bytes}}});
   return reinterpret_cast<uint64_t>(data);
-}
-
-uint32_t BoundArguments::bindLocal(const ArgumentSpec& spec, const object::KernelArgument& parameter) {
-  const uint64_t fixed = launch_.kernel->descriptor.ldsBytes;
-  const uint64_t offset = roundUp(fixed + launch_.dynamicLdsBytes, std::max(parameter.pointeeAlign, 4U));
-  launch_.dynamicLdsBytes = std::min<uint64_t>(offset + spec.bytes - fixed, UINT32_MAX);
-  return offset;
 }
 
 void BoundArguments::addOutput(Output output) {

@@ -22,7 +22,6 @@ public:
 private:
   void bind(const ArgumentSpec& spec, const object::KernelArgument& parameter, size_t number);
   uint64_t bindBuffer(const ArgumentSpec& spec, const object::KernelArgument& parameter, size_t number);
-  uint32_t bindLocal(const ArgumentSpec& spec, const object::KernelArgument& parameter);
   void addOutput(Output output);
 
   device::Launch& launch_;

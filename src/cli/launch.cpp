@@ -1,12 +1,11 @@
 #include "cli/bound_arguments.h"
+#include "cli/output_diverted.h"
 #include "cli/shared_options.h"
 #include "cli/subcommand.h"
 #include "device/fault.h"
 #include "device/signature.h"
-#include "hostcall/printf_buffer.h"
-#include "hostcall/services.h"
+#include "hostcall/run.h"
 #include "object/container.h"
-#include "support/descriptor.h"
 #include "support/text.h"
 #include "toolchain/source.h"
 
@@ -46,38 +45,6 @@ void interruptOnCtrlC() {
 bool holdsCodeFor(const std::vector<object::Bundle>& bundles, const target::TargetId& target) {
   return std::ranges::any_of(bundles, [&](auto& bundle) { return bundle.select(target.asDevice()) != nullptr; });
 }
-
-/// Lets the kernel print, allocate and synchronise its grid. What it printed before a fault is kept.
-void runWithServices(device::Device& device, device::Launch launch) {
-  device.validate(launch);
-  launch.services = std::make_shared<hostcall::Services>(device.memory());
-  if (launch.cooperative)
-    launch.services = hostcall::withGridSync(launch, device.memory());
-  const auto printed = std::make_shared<hostcall::PrintfBuffer>(launch, device.memory());
-  launch.services = printed;
-  try {
-    device.run(launch);
-  } catch (const device::KernelFault&) {
-    fmt::print("{}", printed->text());
-    throw;
-  }
-  fmt::print("{}", printed->text());
-}
-
-/// While it lives, what is printed to standard output goes to standard error, and so stays out of a report.
-class OutputDiverted {
-public:
-  OutputDiverted() : original_(dup(STDOUT_FILENO)) { dup2(STDERR_FILENO, STDOUT_FILENO); }
-  OutputDiverted(const OutputDiverted&) = delete;
-  OutputDiverted& operator=(const OutputDiverted&) = delete;
-  ~OutputDiverted() {
-    std::fflush(stdout);
-    dup2(original_.get(), STDOUT_FILENO);
-  }
-
-private:
-  Descriptor original_;
-};
 
 class LaunchCommand : public Subcommand {
 public:
@@ -119,7 +86,7 @@ public:
     interruptOnCtrlC();
     try {
       const auto diverted = json_ ? std::make_optional<OutputDiverted>() : std::nullopt;
-      runWithServices(device, launch);
+      hostcall::runWithServices(device, launch);
     } catch (const device::KernelFault& fault) {
       if (json_)
         printReport(device, launch, {}, &fault.fault());

@@ -4,7 +4,6 @@
 #include "support/text.h"
 
 #include <algorithm>
-#include <charconv>
 
 namespace drywave::cli {
 
@@ -47,16 +46,6 @@ Option& Options::positional(std::string name, std::string help, ValueHandler han
 
 void Options::trailing(std::string name, std::string help, std::vector<std::string>& list) {
   trailing_ = Option{"--", std::move(name), std::move(help), appendTo(list)};
-}
-
-uint64_t parseNumber(std::string_view text, uint64_t least, uint64_t most) {
-  const bool isHexadecimal = text.starts_with("0x");
-  const std::string_view digits = text.substr(isHexadecimal ? 2 : 0);
-  uint64_t number = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number, isHexadecimal ? 16 : 10);
-  if (error != std::errc() || end != digits.end() || number < least || number > most)
-    throw invalidInput("'{}' is not a whole number from {} to {}", text, least, most);
-  return number;
 }
 
 } // namespace drywave::cli

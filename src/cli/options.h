@@ -1,7 +1,8 @@
 // Subcommands declare their options here as plain data. Only parser.cpp knows the library that parses them.
 #pragma once
 
-#include <cstdint>
+#include "support/number.h"
+
 #include <deque>
 #include <functional>
 #include <optional>
@@ -55,8 +56,5 @@ private:
   std::deque<Option> declared_;
   std::optional<Option> trailing_;
 };
-
-/// A whole number from `least` to `most`, in decimal or, after "0x", in hexadecimal.
-uint64_t parseNumber(std::string_view text, uint64_t least = 0, uint64_t most = UINT64_MAX);
 
 } // namespace drywave::cli

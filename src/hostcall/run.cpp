@@ -1,0 +1,25 @@
+#include "hostcall/run.h"
+
+#include "device/fault.h"
+#include "hostcall/printf_buffer.h"
+#include "hostcall/services.h"
+
+namespace drywave::hostcall {
+
+void runWithServices(device::Device& device, device::Launch launch) {
+  device.validate(launch);
+  launch.services = std::make_shared<Services>(device.memory());
+  if (launch.cooperative)
+    launch.services = withGridSync(launch, device.memory());
+  const auto printed = std::make_shared<PrintfBuffer>(launch, device.memory());
+  launch.services = printed;
+  try {
+    device.run(launch);
+  } catch (const device::KernelFault&) {
+    fmt::print("{}", printed->text());
+    throw;
+  }
+  fmt::print("{}", printed->text());
+}
+
+} // namespace drywave::hostcall
