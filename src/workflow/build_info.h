@@ -32,6 +32,7 @@ struct BuildInfo {
   bool experimental = false;
   std::string numerics;
   std::string validation = "pending";
+  std::string validationRecord; ///< The SHA-256 of the record behind `validation`, if there is one.
   std::string compiler, compilerVersion;
   Strings flags; ///< Those that all modules have.
   std::vector<ModuleInfo> modules;

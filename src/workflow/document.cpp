@@ -1,5 +1,6 @@
 #include "workflow/document.h"
 
+#include "support/hash.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -90,6 +91,14 @@ bool Node::boolean() const {
   if (text != "true" && text != "false")
     throw wrongKind(*this, Kind::Boolean);
   return text == "true";
+}
+
+std::string Node::hash() const {
+  Hasher hasher;
+  hasher.add(std::to_underlying(kind)).add(key).add(text);
+  for (const Node& child : children)
+    hasher.add(child.hash());
+  return hasher.digest();
 }
 
 } // namespace drywave::workflow

@@ -46,7 +46,20 @@ struct Node {
   // These two also read a string, since that is what a variable gives.
   unsigned number(unsigned least, unsigned most) const;
   bool boolean() const;
+
+  /// Of its key and all that it holds, wherever it stands.
+  std::string hash() const;
 };
+
+/// Runs `action`, and makes an error that it throws the node's.
+template <typename Action>
+decltype(auto) blame(const Node& node, Action action) {
+  try {
+    return action();
+  } catch (const Error& error) {
+    throw error.within(node.where());
+  }
+}
 
 Node readDocument(const std::string& path);
 

@@ -77,7 +77,8 @@ Json toJson(const BuildInfo& info) {
                    {"commit", orNull(info.commit)},
                    {"uncommittedChanges", info.hasUncommittedChanges},
                    {"inputHash", info.inputHash},
-                   {"drywaveVersion", info.drywaveVersion}});
+                   {"drywaveVersion", info.drywaveVersion},
+                   {"validationRecord", orNull(info.validationRecord)}});
   return json;
 }
 
@@ -213,6 +214,7 @@ BuildInfo buildInfoFrom(const Json& json) {
   take(json, "experimental", info.experimental);
   take(json, "numerics", info.numerics);
   take(json, "validation", info.validation);
+  take(json, "validationRecord", info.validationRecord);
   take(json, "compiler", info.compiler);
   take(json, "compilerVersion", info.compilerVersion);
   take(json, "flags", info.flags);

@@ -24,15 +24,6 @@ const Node& entryNamed(std::span<const Node> entries, const std::string& name, c
   throw invalidInput("'{}' is not {}{}", name, what, suggestFrom(name, names));
 }
 
-template <typename Action>
-void blame(const Node& node, Action action) {
-  try {
-    action();
-  } catch (const Error& error) {
-    throw error.within(node.where());
-  }
-}
-
 void checkVersion(const Node& root) {
   const Node* version = root.find("format-version");
   if (version != nullptr && version->number(1, INT32_MAX) > Recipe::formatVersion)
@@ -195,7 +186,7 @@ Recipe Recipe::read(const std::string& path, const Variables& given) {
   recipe.folder = std::filesystem::absolute(recipe.path).parent_path();
   checkVersion(recipe.root);
   recipe.root.allowKeys(
-      {"format-version", "build", "info", "var", "target", "axis", "forbid", "kernel", "module", "case"});
+      {"format-version", "build", "info", "var", "target", "axis", "forbid", "kernel", "module", "verify", "case"});
   recipe.variables = expandVariables(recipe.root, given);
   checkTables(recipe);
   recipe.targets = readTargets(recipe.root.require("build").require("targets"));

@@ -3,7 +3,6 @@
 #include "workflow/store.h"
 
 #include "support/checksum.h"
-#include "support/descriptor.h"
 #include "support/file.h"
 #include "workflow/build_info.h"
 
@@ -33,40 +32,6 @@ void flush(const fs::path& path) {
     throw systemFailure("write", path);
 }
 
-/// One writer's turn.
-class Draft {
-public:
-  explicit Draft(const fs::path& store)
-      : lock_(open((store / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)), path_(store / ".draft") {
-    if (!lock_ || TEMP_FAILURE_RETRY(flock(lock_.get(), LOCK_EX)) != 0)
-      throw systemFailure("lock", store);
-    removeQuietly(path_);
-  }
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  ~Draft() { removeQuietly(path_); }
-
-  const fs::path& path() const { return path_; }
-
-  void write(const Files& files) const {
-    createFolder(path_);
-    for (const auto& [name, contents] : files) {
-      writeFile(path_ / name, contents);
-      flush(path_ / name);
-    }
-    flush(path_);
-  }
-
-private:
-  Descriptor lock_;
-  fs::path path_;
-};
-
-void moveTo(const fs::path& source, const fs::path& destination) {
-  if (rename(source.c_str(), destination.c_str()) != 0)
-    throw systemFailure("create", destination);
-}
-
 void checkWhole(const fs::path& candidate, const std::string& inputHash) {
   const BuildInfo info = BuildInfo::read(candidate);
   if (info.inputHash != inputHash)
@@ -77,6 +42,29 @@ void checkWhole(const fs::path& candidate, const std::string& inputHash) {
 }
 
 } // namespace
+
+Draft::Draft(const std::string& store)
+    : lock_(open((store + "/.lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)), path_(store + "/.draft") {
+  if (!lock_ || TEMP_FAILURE_RETRY(flock(lock_.get(), LOCK_EX)) != 0)
+    throw systemFailure("lock", store);
+  removeQuietly(path_);
+}
+
+Draft::~Draft() { removeQuietly(path_); }
+
+void Draft::write(const Files& files) const {
+  createFolder(path_);
+  for (const auto& [name, contents] : files) {
+    writeFile(pathOf(name), contents);
+    flush(pathOf(name));
+  }
+  flush(path_);
+}
+
+void moveTo(const std::string& source, const std::string& destination) {
+  if (rename(source.c_str(), destination.c_str()) != 0)
+    throw systemFailure("create", destination);
+}
 
 Store::Store(std::string folder) : folder_(std::move(folder)) {
   createFolder(folder_);
@@ -125,7 +113,7 @@ void Store::recordLatestBuild(const std::string& record) const {
   const std::string name = "latest-build.json";
   const Draft draft(folder_);
   draft.write({{name, record}});
-  moveTo(draft.path() / name, pathOf(name));
+  moveTo(draft.pathOf(name), pathOf(name));
 }
 
 } // namespace drywave::workflow

@@ -1,6 +1,8 @@
 // The output folder of builds. Any number of threads and processes may use it at once.
 #pragma once
 
+#include "support/descriptor.h"
+
 #include <map>
 #include <string>
 
@@ -8,6 +10,26 @@ namespace drywave::workflow {
 
 /// Contents by name.
 using Files = std::map<std::string, std::string>;
+
+/// One writer's turn in an output folder, with a place to prepare files that are then moved.
+class Draft {
+public:
+  explicit Draft(const std::string& store);
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft();
+
+  const std::string& path() const { return path_; }
+  std::string pathOf(const std::string& name) const { return path_ + '/' + name; }
+  /// Returns when they are on the disk.
+  void write(const Files& files) const;
+
+private:
+  Descriptor lock_;
+  std::string path_;
+};
+
+void moveTo(const std::string& source, const std::string& destination);
 
 class Store {
 public:
