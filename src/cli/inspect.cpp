@@ -8,7 +8,8 @@ class Inspect : public Subcommand {
 public:
   void declare(Options& options) override {
     options
-        .positional("FILE", "A code object or bundle, or an object file, program, library or archive that holds them",
+        .positional("FILE",
+                    "A code object, bundle or fatbin, or an object file, program, library or archive that holds them",
                     storeIn(request_.file))
         .required();
     options.value("--arch", "TARGET", "Show what this GPU would load; the status is 1 if the file does not load there",

@@ -1,5 +1,6 @@
 #include "device/signature.h"
 
+#include "object/kernel_names.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -11,26 +12,10 @@ namespace {
 
 constexpr size_t namesListed = 12;
 
-/// `text` without the brackets that it ends in, and what they hold.
-std::string_view withoutLast(std::string_view text, char open, char close) {
-  if (!text.ends_with(close))
-    return text;
-  int depth = 0;
-  for (size_t place = text.size(); place-- != 0;) {
-    depth += text[place] == close ? 1 : text[place] == open ? -1 : 0;
-    if (depth == 0)
-      return text.substr(0, place);
-  }
-  return text;
-}
-
-std::string_view withoutParameters(std::string_view demangled) { return withoutLast(demangled, '(', ')'); }
-std::string_view withoutTemplateArguments(std::string_view name) { return withoutLast(name, '<', '>'); }
-
 std::vector<std::string> parameterTypes(std::string_view demangled) {
   std::vector<std::string> types;
   int depth = 0;
-  for (const char letter : demangled.substr(withoutParameters(demangled).size())) {
+  for (const char letter : demangled.substr(object::withoutParameters(demangled).size())) {
     depth -= letter == ')' || letter == '>' ? 1 : 0;
     if ((depth == 0 && letter == '(') || (depth == 1 && letter == ','))
       types.emplace_back();
@@ -39,14 +24,6 @@ std::vector<std::string> parameterTypes(std::string_view demangled) {
     depth += letter == '(' || letter == '<' ? 1 : 0;
   }
   return types;
-}
-
-/// Whether `name` is all of `text` but its return type or leading namespaces.
-bool endsInName(std::string_view text, std::string_view name) {
-  if (!text.ends_with(name))
-    return false;
-  text.remove_suffix(name.size());
-  return text.empty() || text == "void " || text.ends_with("::");
 }
 
 std::string listOf(std::span<const object::Kernel* const> kernels) {
@@ -71,12 +48,7 @@ std::string describe(const object::KernelArgument& argument) {
 
 } // namespace
 
-bool isNamed(const object::Kernel& kernel, std::string_view name) {
-  const std::string demangled = object::demangle(kernel.name);
-  const std::string_view plain = withoutParameters(demangled);
-  return kernel.name == name || endsInName(demangled, name) || endsInName(plain, name) ||
-         endsInName(withoutTemplateArguments(plain), name);
-}
+bool isNamed(const object::Kernel& kernel, std::string_view name) { return object::isNamed(kernel.name, name); }
 
 const object::Kernel& chooseKernel(std::span<const object::Kernel* const> kernels, std::string_view name) {
   if (kernels.empty())

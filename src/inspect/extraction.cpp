@@ -2,6 +2,7 @@
 
 #include "inspect/json_writer.h"
 #include "inspect/output.h"
+#include "object/module_choice.h"
 #include "support/error.h"
 #include "support/file.h"
 
@@ -10,6 +11,7 @@
 #include <cctype>
 #include <filesystem>
 #include <map>
+#include <set>
 #include <utility>
 
 namespace drywave::inspect {
@@ -41,9 +43,9 @@ public:
   explicit Namer(std::string_view file) : stem_(safePiece(stemOf(file))) {}
 
   /// Without an extension. To be called for every entry, in order.
-  std::string next(const object::Entry& entry, const Place& place) {
+  std::string next(std::string_view target, const Place& place) {
     const std::string member = place.member.empty() ? "" : '.' + safePiece(stemOf(place.member));
-    const std::string name = fmt::format("{}-{}{}.{}", stem_, place.bundle, member, safePiece(entry.targetName));
+    const std::string name = fmt::format("{}-{}{}.{}", stem_, place.bundle, member, safePiece(target));
     std::string folded = name; // Some file systems ignore case.
     std::ranges::transform(folded, folded.begin(), [](unsigned char letter) { return std::tolower(letter); });
     const unsigned uses = ++uses_[folded];
@@ -60,23 +62,80 @@ std::string_view extensionOf(object::Form form) {
   return extensions[std::to_underlying(form)];
 }
 
-std::vector<ExtractedFile> plan(const std::string& file, const Filter& filter, const fs::path& folder) {
-  std::vector<ExtractedFile> files;
-  Sieve sieve(filter);
-  Namer namer(file);
-  forEachBundle(file, [&](const object::Bundle& bundle, const Place& place) {
-    for (const object::Entry& entry : bundle.entries) {
-      std::string name = namer.next(entry, place);
-      if (!sieve.passes(entry))
-        continue;
-      const Item item(entry, place);
-      if (!sieve.namesKernels() || !sieve.chosenFrom(item).empty())
-        files.push_back({folder / name.append(extensionOf(item.form())), entry, place, item.form()});
-    }
-  });
-  sieve.checkAllMatched(file);
-  return files;
+std::string_view extensionOf(object::NvidiaModule::Kind kind) {
+  constexpr std::array extensions{".ptx", ".cubin", ".bin"};
+  return extensions[std::to_underlying(kind)];
 }
+
+class Plan {
+public:
+  Plan(const std::string& file, const Filter& filter, fs::path folder)
+      : file_(file), filter_(filter), folder_(std::move(folder)), sieve_(filter), nvidia_(file) {}
+
+  std::vector<ExtractedFile> make() && {
+    Namer namer(file_);
+    const auto visit = [&](const object::Bundle& bundle, const Place& place) {
+      for (const object::Entry& entry : bundle.entries)
+        add(entry, place, namer.next(entry.targetName, place));
+    };
+    addNvidiaModules(forEachBundle(file_, visit, nvidia_.absenceOfBundles()));
+    sieve_.checkAllMatched(file_);
+    return std::move(files_);
+  }
+
+private:
+  void add(const object::Entry& entry, const Place& place, std::string name) {
+    if (filter_.module || !sieve_.passes(entry))
+      return;
+    const Item item(entry, place);
+    if (!sieve_.namesKernels() || !sieve_.chosenFrom(item).empty())
+      files_.push_back({folder_ / name.append(extensionOf(item.form())), entry, place, nameOf(item.form())});
+  }
+
+  /// Of those for the wanted architectures, all, or the one for each kernel.
+  std::set<unsigned> chooseNvidiaModules() try {
+    std::vector<object::NvidiaModule> suited;
+    std::ranges::copy_if(object::narrowTo(nvidia_.modules(), filter_.module), std::back_inserter(suited),
+                         [&](const object::NvidiaModule& module) { return sieve_.passes(module); });
+    std::set<unsigned> numbers;
+    if (!sieve_.namesKernels())
+      for (const object::NvidiaModule& module : suited)
+        numbers.insert(module.number);
+    // Where there are code objects too, the kernel may be in those.
+    const bool mustDefine = files_.empty() && !suited.empty();
+    for (const std::string& kernel : filter_.kernels)
+      if (mustDefine || !object::modulesDefining(suited, kernel).empty())
+        numbers.insert(object::chooseModule(suited, kernel).module.number);
+    return numbers;
+  } catch (const Error& error) {
+    throw error.within(file_);
+  }
+
+  void addNvidiaModules(unsigned bundlesBefore) {
+    const std::set<unsigned> chosen = chooseNvidiaModules();
+    std::vector namers(3, Namer(file_)); // Each kind has an extension of its own.
+    for (const object::NvidiaModule& module : nvidia_.modules()) {
+      std::string name = namers[std::to_underlying(module.kind)].next(module.architecture(),
+                                                                      {bundlesBefore + module.fatbin, module.member});
+      if (!chosen.contains(module.number))
+        continue;
+      NvidiaItem item = nvidia_.open(module, bundlesBefore);
+      sieve_.chosenFrom(item);
+      const auto contents = std::make_shared<const Bytes>(std::move(item.contents));
+      files_.push_back({folder_ / name.append(extensionOf(module.kind)),
+                        {module.architecture(), std::nullopt, *contents, contents},
+                        item.place,
+                        nameOf(module.kind)});
+    }
+  }
+
+  const std::string& file_;
+  const Filter& filter_;
+  fs::path folder_;
+  Sieve sieve_;
+  NvidiaCode nvidia_;
+  std::vector<ExtractedFile> files_;
+};
 
 bool needsWriting(const ExtractedFile& file, Overwrite overwrite) {
   std::error_code ignored;
@@ -96,7 +155,7 @@ bool needsWriting(const ExtractedFile& file, Overwrite overwrite) {
 
 std::vector<ExtractedFile> extract(const std::string& file, const Filter& filter, const std::string& folder,
                                    Overwrite overwrite) {
-  std::vector<ExtractedFile> files = plan(file, filter, folder), missing;
+  std::vector<ExtractedFile> files = Plan(file, filter, folder).make(), missing;
   std::ranges::copy_if(files, std::back_inserter(missing), [&](auto& each) { return needsWriting(each, overwrite); });
   createFolder(folder);
   for (const ExtractedFile& each : missing)
@@ -119,7 +178,7 @@ void printJson(std::span<const ExtractedFile> files) {
     json.number("bundle", file.place.bundle);
     if (!file.place.member.empty())
       json.text("member", file.place.member);
-    json.text("form", nameOf(file.form));
+    json.text("form", file.form);
     json.number("bytes", file.entry.bytes.size());
   });
   json.finish();

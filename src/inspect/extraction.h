@@ -1,4 +1,4 @@
-// `drywave extract`: copies code objects out of whatever holds them.
+// `drywave extract`: copies code objects and NVIDIA modules out of whatever holds them.
 #pragma once
 
 #include "inspect/item.h"
@@ -9,7 +9,7 @@ struct ExtractedFile {
   std::string path;
   object::Entry entry;
   Place place;
-  object::Form form = object::Form::Linked;
+  std::string_view form;
 };
 
 enum class Overwrite : uint8_t { No, Yes };

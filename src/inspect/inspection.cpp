@@ -11,7 +11,15 @@ public:
       : request_(request), report_(report), sieve_({.kernels = request.kernels}) {}
 
   Summary run() && {
-    forEachBundle(request_.file, [&](const object::Bundle& bundle, const Place& place) { addBundle(bundle, place); });
+    const NvidiaCode nvidia(request_.file);
+    const unsigned bundles = forEachBundle(
+        request_.file, [&](const object::Bundle& bundle, const Place& place) { addBundle(bundle, place); },
+        nvidia.absenceOfBundles());
+    if (!request_.device)
+      for (const object::NvidiaModule& module : nvidia.modules())
+        addModule(nvidia.open(module, bundles));
+    else if (bundles == 0)
+      summary_.loadProblems.push_back({{1}, "it is NVIDIA's code; 'drywave compile' makes a code object of its PTX"});
     if (summary_.loads()) // Otherwise the kernel may well be in what does not load.
       sieve_.checkAllMatched(request_.file);
     report_.finish(summary_);
@@ -48,6 +56,24 @@ private:
     report_.add(item, rows);
   }
 
+  void addModule(const NvidiaItem& item) {
+    summary_.bundles = item.place.bundle;
+    const std::vector<std::string> kernels = sieve_.chosenFrom(item);
+    if (kernels.empty() && sieve_.namesKernels())
+      return;
+    ++summary_.objects;
+    const std::string target = fmt::format("{} ({})", item.module.architecture(), nameOf(item.module.kind));
+    kernelsOf(target) += kernels.size();
+    if (request_.runnable)
+      leaveAside(target);
+    report_.add(item, kernels);
+  }
+
+  void leaveAside(const std::string& target) {
+    if (std::ranges::count(summary_.unexaminedTargets, target) == 0)
+      summary_.unexaminedTargets.push_back(target);
+  }
+
   uint64_t& kernelsOf(const std::string& target) {
     for (auto& [name, kernels] : summary_.kernelsByTarget)
       if (name == target)
@@ -57,9 +83,7 @@ private:
 
   void examine(const Item& item, std::span<Row> rows) {
     if (item.code() == nullptr) {
-      std::vector<std::string>& names = summary_.unexaminedTargets;
-      if (std::ranges::find(names, item.entry().targetName) == names.end())
-        names.push_back(item.entry().targetName);
+      leaveAside(item.entry().targetName);
       return;
     }
     Examiner examiner(item, surveyor_);

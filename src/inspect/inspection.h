@@ -44,6 +44,7 @@ public:
   virtual ~Report() = default;
 
   virtual void add(const Item& item, std::span<const Row> rows) = 0;
+  virtual void add(const NvidiaItem& item, std::span<const std::string> kernels) = 0;
   virtual void finish(const Summary& summary) = 0;
 };
 

@@ -1,6 +1,6 @@
 #include "inspect/item.h"
 
-#include "device/signature.h"
+#include "object/kernel_names.h"
 #include "object/metadata.h"
 #include "object/relocatable.h"
 #include "support/error.h"
@@ -68,16 +68,33 @@ void Item::open() {
   }
 }
 
-void forEachBundle(const std::string& file, const std::function<void(const object::Bundle&, const Place&)>& visit) {
+NvidiaCode::NvidiaCode(std::string file) : file_(std::move(file)), mapping_(file_) {
+  try {
+    modules_ = object::findNvidiaModules(mapping_.bytes());
+  } catch (const Error& error) {
+    throw error.within(file_);
+  }
+}
+
+NvidiaItem NvidiaCode::open(const object::NvidiaModule& module, unsigned bundlesBefore) const try {
+  NvidiaItem item{module, {bundlesBefore + module.fatbin, module.member}, module.contents()};
+  item.kernels = module.kernelsIn(item.contents);
+  return item;
+} catch (const Error& error) {
+  throw error.within(file_);
+}
+
+unsigned forEachBundle(const std::string& file, const std::function<void(const object::Bundle&, const Place&)>& visit,
+                       object::Absence absence) {
   const MappedFile mapping(file);
   unsigned bundles = 0;
+  const auto place = [&](const object::Bundle& bundle, const auto& member) { visit(bundle, {++bundles, member}); };
   try {
-    object::forEachBundle(mapping.bytes(), mapping.owner(), [&](const object::Bundle& bundle, const auto& member) {
-      visit(bundle, {++bundles, member});
-    });
+    object::forEachBundle(mapping.bytes(), mapping.owner(), place, absence);
   } catch (const Error& error) {
     throw error.within(file);
   }
+  return bundles;
 }
 
 Sieve::Sieve(Filter filter) : filter_(std::move(filter)), unmatched_(filter_) {}
@@ -89,19 +106,28 @@ bool Sieve::passes(const object::Entry& entry) {
   return filter_.targets.empty() || std::ranges::any_of(filter_.targets, fits);
 }
 
+bool Sieve::chooses(std::string_view symbol) {
+  const auto fits = [&](const std::string& name) { return object::isNamed(symbol, name); };
+  if (!namesKernels() || std::ranges::any_of(filter_.kernels, fits)) {
+    std::erase_if(unmatched_.kernels, fits);
+    return true;
+  }
+  if (!unmatched_.kernels.empty())
+    remember(kernelsSeen_, bareName(symbol));
+  return false;
+}
+
 std::vector<const object::Function*> Sieve::chosenFrom(const Item& item) {
   std::vector<const object::Function*> chosen;
-  for (const object::Function& function : item.functions()) {
-    const auto fits = [&](const std::string& name) {
-      return device::isNamed({.name = std::string(function.name)}, name);
-    };
-    if (!namesKernels() || std::ranges::any_of(filter_.kernels, fits)) {
+  for (const object::Function& function : item.functions())
+    if (chooses(function.name))
       chosen.push_back(&function);
-      std::erase_if(unmatched_.kernels, fits);
-    } else if (!unmatched_.kernels.empty()) {
-      remember(kernelsSeen_, bareName(function.name));
-    }
-  }
+  return chosen;
+}
+
+std::vector<std::string> Sieve::chosenFrom(const NvidiaItem& item) {
+  std::vector<std::string> chosen;
+  std::ranges::copy_if(item.kernels, std::back_inserter(chosen), [&](const auto& symbol) { return chooses(symbol); });
   return chosen;
 }
 
@@ -117,6 +143,16 @@ void Sieve::checkAllMatched(std::string_view where) const {
 std::string_view nameOf(Form form) {
   constexpr std::array names{"linked", "relocatable", "bitcode"};
   return names[std::to_underlying(form)];
+}
+
+std::string_view nameOf(object::NvidiaModule::Kind kind) {
+  constexpr std::array names{"ptx", "cubin", "other"};
+  return names[std::to_underlying(kind)];
+}
+
+std::string_view nameOf(std::optional<object::Compression> compression) {
+  constexpr std::array names{"zlib", "zstd", "lz4"};
+  return compression ? names[std::to_underlying(*compression)] : "none";
 }
 
 } // namespace drywave::inspect

@@ -2,6 +2,7 @@
 #include "inspect/inspection.h"
 #include "inspect/json_writer.h"
 #include "inspect/listing.h"
+#include "support/checksum.h"
 
 #include <algorithm>
 
@@ -28,6 +29,21 @@ public:
     const size_t kernels = std::ranges::count_if(rows, [](const Row& row) { return row.function.kernel != nullptr; });
     json_.objects("kernels", rows.first(kernels), [&](const Row& row) { addRow(item, row); });
     json_.objects("functions", rows.subspan(kernels), [&](const Row& row) { addRow(item, row); });
+    json_.end();
+  }
+
+  void add(const NvidiaItem& item, std::span<const std::string> kernels) override {
+    json_.beginElement();
+    json_.text("target", item.module.architecture());
+    addPlace(item.place);
+    json_.text("form", nameOf(item.module.kind));
+    json_.number("bytes", item.contents.size());
+    json_.number("module", item.module.number);
+    json_.text("compression", nameOf(item.module.compression));
+    json_.text("fnv1a", fnv1aOf(item.contents));
+    json_.objects("kernels", kernels, [&](const std::string& symbol) { addName(symbol); });
+    json_.beginArray("functions");
+    json_.end();
     json_.end();
   }
 
@@ -61,9 +77,13 @@ private:
       json_.text(key, text);
   }
 
+  void addName(std::string_view symbol) {
+    json_.text("name", symbol);
+    json_.text("demangled", object::demangle(symbol));
+  }
+
   void addRow(const Item& item, const Row& row) {
-    json_.text("name", row.function.name);
-    json_.text("demangled", object::demangle(row.function.name));
+    addName(row.function.name);
     if (row.function.kernel != nullptr)
       addKernel(*row.function.kernel, row);
     else

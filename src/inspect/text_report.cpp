@@ -6,6 +6,8 @@
 #include "support/text.h"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 namespace drywave::inspect {
 namespace {
@@ -64,6 +66,24 @@ public:
       if (request_.isa && item.code() != nullptr)
         addListing(*item.code(), row.function);
     }
+    out_.write("\n");
+  }
+
+  void add(const NvidiaItem& item, std::span<const std::string> kernels) override {
+    const object::NvidiaModule& module = item.module;
+    constexpr std::array kinds{"PTX", "NVIDIA machine code", "other NVIDIA code"};
+    out_.print("{}: {}, {} bytes{}, module {} in {}\n", module.architecture(), kinds[std::to_underlying(module.kind)],
+               item.contents.size(), module.compression ? fmt::format(" ({})", nameOf(module.compression)) : "",
+               module.number, printable(item.place.str()));
+    for (const std::string& symbol : kernels) {
+      const std::string name = object::demangle(symbol);
+      out_.print("  {}\n", printable(name == symbol ? name : fmt::format("{}  ({})", name, symbol)));
+    }
+    if (request_.isa && module.kind == object::NvidiaModule::Kind::Ptx)
+      for (std::string& line : split(asText(item.contents), '\n')) {
+        std::ranges::replace(line, '\t', ' ');
+        out_.print("      {}\n", printable(line));
+      }
     out_.write("\n");
   }
 

@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/Support/MD5.h>
+#include <lz4.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -59,6 +60,11 @@ private:
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
 };
 
+void checkLength(uint64_t written, uint64_t size) {
+  if (written != size)
+    throw invalidInput("the compressed data holds {} bytes, but its header states {}", written, size);
+}
+
 Decompressed drain(auto stream, ByteView input, uint64_t size) {
   constexpr uint64_t firstChunk = 1 << 20;
   Decompressed result;
@@ -76,15 +82,29 @@ Decompressed drain(auto stream, ByteView input, uint64_t size) {
     if (!finished && step.read == 0 && step.written == 0)
       throw invalidInput("the compressed data is cut short");
   }
-  if (written != size)
-    throw invalidInput("the compressed data holds {} bytes, but its header states {}", written, size);
+  checkLength(written, size);
   result.bytes.resize(size);
   return result;
+}
+
+Decompressed expandLz4(ByteView input, uint64_t size) {
+  constexpr uint64_t bestRatio = 255;
+  if (input.size() > LZ4_MAX_INPUT_SIZE || size > std::min<uint64_t>(input.size() * bestRatio, LZ4_MAX_INPUT_SIZE))
+    throw invalidInput("an LZ4 block of {} bytes cannot hold the {} that its header states", input.size(), size);
+  Bytes bytes(size);
+  const int written =
+      LZ4_decompress_safe(asText(input).data(), reinterpret_cast<char*>(bytes.data()), input.size(), size);
+  if (written < 0)
+    throw invalidInput("the LZ4 block is damaged, or holds more than the {} bytes that its header states", size);
+  checkLength(written, size);
+  return {std::move(bytes), input.size()};
 }
 
 } // namespace
 
 Decompressed decompress(Compression method, ByteView input, uint64_t size) {
+  if (method == Compression::Lz4)
+    return expandLz4(input, size);
   return method == Compression::Zlib ? drain(ZlibStream(), input, size) : drain(ZstdStream(), input, size);
 }
 

@@ -4,7 +4,11 @@
 
 namespace drywave::object {
 
-enum class Compression : uint8_t { Zlib, Zstd };
+enum class Compression : uint8_t {
+  Zlib,
+  Zstd,
+  Lz4, ///< One raw block, which takes up all of its input.
+};
 
 struct Decompressed {
   Bytes bytes;

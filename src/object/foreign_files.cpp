@@ -1,7 +1,7 @@
 // Of COFF, only the layouts are LLVM's: its reader follows damaged offsets out of the file.
 #include "object/foreign_files.h"
 
-#include "support/byte_reader.h"
+#include "object/elf_file.h"
 #include "support/error.h"
 
 #include <llvm/BinaryFormat/Magic.h>
@@ -65,6 +65,28 @@ std::string_view nameOf(const llvm::object::coff_section& section, ByteReader fi
   return file.takeCString();
 }
 
+std::vector<NamedBytes> coffSections(ByteView bytes) {
+  ByteReader file(bytes, isPe(bytes) ? "the PE file" : "the COFF file");
+  const CoffTables tables = readCoffHeaders(bytes, file);
+  std::vector<NamedBytes> sections;
+  for (uint64_t left = tables.sections; left != 0; --left) {
+    const auto section = file.read<llvm::object::coff_section>();
+    const uint32_t stored = section.SizeOfRawData; // A PE file rounds it up.
+    const uint32_t size = isPe(bytes) ? std::min<uint32_t>(stored, section.VirtualSize) : stored;
+    if (section.PointerToRawData != 0)
+      sections.push_back(
+          {std::string(nameOf(section, file, tables.strings)), file.slice(section.PointerToRawData, size)});
+  }
+  return sections;
+}
+
+std::vector<NamedBytes> sectionsOf(const ElfFile& elf) {
+  std::vector<NamedBytes> sections;
+  for (const Elf64_Shdr& section : elf.sections())
+    sections.push_back({std::string(elf.nameOf(section)), elf.contentsOf(section)});
+  return sections;
+}
+
 } // namespace
 
 bool isArchive(ByteView bytes) {
@@ -99,19 +121,10 @@ bool isCoff(ByteView bytes) {
   return isPe(bytes) || (magic == llvm::file_magic::coff_object && (bytes[0] != 0 || isBigObject(bytes)));
 }
 
-std::vector<NamedBytes> coffSections(ByteView bytes) {
-  ByteReader file(bytes, isPe(bytes) ? "the PE file" : "the COFF file");
-  const CoffTables tables = readCoffHeaders(bytes, file);
-  std::vector<NamedBytes> sections;
-  for (uint64_t left = tables.sections; left != 0; --left) {
-    const auto section = file.read<llvm::object::coff_section>();
-    const uint32_t stored = section.SizeOfRawData; // A PE file rounds it up.
-    const uint32_t size = isPe(bytes) ? std::min<uint32_t>(stored, section.VirtualSize) : stored;
-    if (section.PointerToRawData != 0)
-      sections.push_back(
-          {std::string(nameOf(section, file, tables.strings)), file.slice(section.PointerToRawData, size)});
-  }
-  return sections;
+std::vector<NamedBytes> hostSections(ByteView bytes) {
+  if (ElfFile::recognises(bytes))
+    return sectionsOf(ElfFile(bytes));
+  return isCoff(bytes) ? coffSections(bytes) : std::vector<NamedBytes>();
 }
 
 } // namespace drywave::object

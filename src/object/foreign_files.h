@@ -1,4 +1,4 @@
-// The formats of host files other than ELF.
+// The members and sections of host files.
 #pragma once
 
 #include "support/bytes.h"
@@ -18,6 +18,7 @@ std::vector<NamedBytes> archiveMembers(ByteView bytes);
 
 /// A Windows program, library or object file.
 bool isCoff(ByteView bytes);
-std::vector<NamedBytes> coffSections(ByteView bytes);
+/// Of an ELF or a Windows file. Any other has none.
+std::vector<NamedBytes> hostSections(ByteView bytes);
 
 } // namespace drywave::object

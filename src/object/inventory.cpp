@@ -3,6 +3,7 @@
 // one puts a run of "offload binaries" in .llvm.offloading.
 #include "object/inventory.h"
 
+#include "object/fatbin.h"
 #include "object/foreign_files.h"
 #include "object/identity.h"
 #include "object/offload_bundle.h"
@@ -20,13 +21,6 @@ constexpr std::string_view bundledSectionPrefix = "__CLANG_OFFLOAD_BUNDLE__", gp
 /// A linker pads what it puts one after another.
 ByteView withoutLeadingZeros(ByteView bytes) {
   return {std::ranges::find_if(bytes, [](uint8_t byte) { return byte != 0; }), bytes.end()};
-}
-
-std::vector<NamedBytes> sectionsOf(const ElfFile& elf) {
-  std::vector<NamedBytes> sections;
-  for (const Elf64_Shdr& section : elf.sections())
-    sections.push_back({std::string(elf.nameOf(section)), elf.contentsOf(section)});
-  return sections;
 }
 
 struct OffloadBinaryHeader {
@@ -57,11 +51,11 @@ public:
       if (const ElfFile elf(bytes); isGpuCode(elf))
         found({{{targetNameOf(elf), targetOf(elf), bytes, owner_}}});
       else
-        readSections(sectionsOf(elf));
+        readSections(hostSections(bytes));
       return emptyHostFile;
     }
     if (isCoff(bytes)) {
-      readSections(coffSections(bytes));
+      readSections(hostSections(bytes));
       return emptyHostFile;
     }
     if (isBitcode(bytes) && asText(bytes).contains(gpuTriple))
@@ -151,11 +145,14 @@ Form formOf(ByteView entry) {
   return ElfFile::recognises(entry) && ElfFile(entry).header().e_type == ET_REL ? Form::Relocatable : Form::Linked;
 }
 
-void forEachBundle(ByteView bytes, const Owner& owner, const BundleVisitor& visit) {
+void forEachBundle(ByteView bytes, const Owner& owner, const BundleVisitor& visit, Absence absence) {
   Search search(owner, visit);
   const std::string_view complaint = isArchive(bytes) ? search.readArchive(bytes) : search.readFile(bytes);
-  if (!search.foundAny())
-    throw invalidInput("{}", complaint);
+  if (search.foundAny() || absence == Absence::IsFine)
+    return;
+  if (!findNvidiaModules(bytes).empty())
+    throw invalidInput("it holds only NVIDIA's code; 'drywave compile' makes a code object of its PTX");
+  throw invalidInput("{}", complaint);
 }
 
 } // namespace drywave::object

@@ -19,7 +19,11 @@ Form formOf(ByteView entry);
 /// `member` is the name of the archive's member that holds the bundle, and empty in other files.
 using BundleVisitor = std::function<void(const Bundle& bundle, const std::string& member)>;
 
-/// Visits the bundles one at a time, so that only one is ever decompressed. Bytes that hold none are invalid input.
-void forEachBundle(ByteView bytes, const std::shared_ptr<const void>& owner, const BundleVisitor& visit);
+/// What it means when a file holds no bundle.
+enum class Absence : uint8_t { IsInvalid, IsFine };
+
+/// Visits the bundles one at a time, so that only one is ever decompressed.
+void forEachBundle(ByteView bytes, const std::shared_ptr<const void>& owner, const BundleVisitor& visit,
+                   Absence absence = Absence::IsInvalid);
 
 } // namespace drywave::object
