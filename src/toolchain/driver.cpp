@@ -6,6 +6,7 @@
 #include "support/process.h"
 #include "support/text.h"
 #include "toolchain/device_libraries.h"
+#include "toolchain/hip_support.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -92,13 +93,8 @@ Arguments Driver::hipArguments(const Source& source) const {
                        "--toolchain or ROCM_PATH",
                        source.path);
 
-  arguments.push_back("--rocm-path=" + toolchain_.hipRoot);
-  if (toolchain_.needsHip5Support) {
-    const std::string support = installation::dataFile("hip5");
-    const unsigned waveSize = hasFlag("-mwavefrontsize64") ? 64 : request_.targets.front()->defaultWaveSize();
-    arguments += {"-isystem", support, "-include", support + "/prelude.h"};
-    arguments += {"-Xarch_host", fmt::format("-D__AMDGCN_WAVEFRONT_SIZE={}", waveSize)};
-  }
+  arguments +=
+      hipHeaderArguments(toolchain_, hasFlag("-mwavefrontsize64") ? 64 : request_.targets.front()->defaultWaveSize());
   if (source.path.ends_with(".cu")) // Sources written for nvcc count on its implicit include.
     arguments += {"-include", "hip/hip_runtime.h"};
   return arguments;
@@ -170,7 +166,8 @@ std::string Driver::runCompiler(const Arguments& arguments, std::string_view tas
 }
 
 void Driver::run(const Arguments& arguments, std::string_view task, const std::string& output, std::string_view input) {
-  Command command{arguments, {{"TMPDIR", folder_.path()}}, workingFolder_};
+  // Clang would prefer HIP_PATH to the headers that were chosen for it.
+  Command command{arguments, {{"TMPDIR", folder_.path()}, {"HIP_PATH", std::nullopt}}, workingFolder_};
   if (!workingFolder_.empty())
     command.environment["SOURCE_DATE_EPOCH"] = "0";
   const ProcessResult result = runProcess(command, input);

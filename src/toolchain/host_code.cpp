@@ -1,7 +1,7 @@
 #include "toolchain/host_code.h"
 
-#include "support/installation.h"
 #include "toolchain/device_code.h"
+#include "toolchain/hip_support.h"
 
 #include <algorithm>
 #include <cctype>
@@ -37,10 +37,9 @@ std::string embedAsBundle(Driver& driver, const Source& source) {
                             {"-c", "-x", "assembler"});
 }
 
-/// A ROCm installation's runtime if there is one. Otherwise drywave's, so that the program starts as it is.
+/// The program is told where its runtime is, so that it starts as it is.
 Arguments runtimeArguments(const Toolchain& toolchain) {
-  const std::string own = installation::libraryFolder() + "/libamdhip64.so";
-  const std::string& runtime = toolchain.hipRuntime.empty() ? own : toolchain.hipRuntime;
+  const std::string runtime = hipRuntimeOf(toolchain);
   if (!isFile(runtime))
     return {"-lamdhip64"};
   return {runtime, "-Xlinker", "--rpath=" + runtime.substr(0, runtime.rfind('/'))};

@@ -3,6 +3,7 @@
 #include "support/error.h"
 #include "support/file.h"
 #include "support/process.h"
+#include "toolchain/hip_support.h"
 
 #include <filesystem>
 
@@ -79,11 +80,13 @@ std::string Toolchain::findTool(const std::string& name) const {
 }
 
 Toolchain Toolchain::find(const std::string& folder) {
-  if (!folder.empty())
+  // The stand-ins' own compilers come here to find the real one.
+  if (!folder.empty() && !isStandIn(folder))
     return inFolder(folder, "--toolchain");
-  if (const std::optional<std::string> rocm = environmentVariable("ROCM_PATH"))
-    return inFolder(*rocm, "ROCM_PATH");
-  if (!compilerIn(defaultRocm).empty())
+  for (const char* variable : {"ROCM_PATH", "DRYWAVE_ROCM_PATH"})
+    if (const std::optional<std::string> rocm = environmentVariable(variable); rocm && !isStandIn(*rocm))
+      return inFolder(*rocm, variable);
+  if (!compilerIn(defaultRocm).empty() && !isStandIn(defaultRocm))
     return inFolder(defaultRocm, "the default");
 
   Toolchain toolchain{.compiler = systemCompiler()};

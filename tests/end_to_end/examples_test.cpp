@@ -35,7 +35,8 @@ std::vector<Build> allBuilds() {
   std::vector<Build> builds;
   for (const auto& entry : std::filesystem::directory_iterator(projectFile("examples")))
     // A folder with a recipe holds kernels alone.
-    if (entry.is_directory() ? !isFile(entry.path() / "drywave.toml") : entry.path().extension() == ".hip")
+    if (entry.is_directory() ? !isFile(entry.path() / "drywave.toml") && !isFile(entry.path() / "CMakeLists.txt")
+                             : entry.path().extension() == ".hip")
       for (const char* target : {"gfx942", "gfx1100"})
         builds.push_back({entry.path().stem(), target});
   builds.insert(builds.end(), {{"matmul_naive", "gfx942", "0"},

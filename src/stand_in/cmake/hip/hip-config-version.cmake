@@ -1,0 +1,10 @@
+# The version is that of the HIP headers that sources will be compiled with.
+include("${CMAKE_CURRENT_LIST_DIR}/../drywave-stand-ins.cmake")
+_drywave_ask_hipconfig(--version PACKAGE_VERSION)
+string(REGEX MATCH "^[0-9.]+" PACKAGE_VERSION "${PACKAGE_VERSION}")
+if(NOT PACKAGE_VERSION VERSION_LESS PACKAGE_FIND_VERSION)
+  set(PACKAGE_VERSION_COMPATIBLE TRUE)
+endif()
+if(PACKAGE_VERSION VERSION_EQUAL PACKAGE_FIND_VERSION)
+  set(PACKAGE_VERSION_EXACT TRUE)
+endif()

@@ -1,0 +1,12 @@
+# What `find_package(hiprtc)` loads. Up to HIP 5, the runtime itself has hiprtc's functions.
+include("${CMAKE_CURRENT_LIST_DIR}/../drywave-stand-ins.cmake")
+if(NOT TARGET hiprtc::hiprtc)
+  _drywave_add_hip_targets(hiprtc)
+  add_library(hiprtc::hiprtc INTERFACE IMPORTED)
+  set_property(TARGET hiprtc::hiprtc PROPERTY INTERFACE_LINK_LIBRARIES hiprtc::host)
+  _drywave_ask_hipconfig(--runtime-library _drywave_library)
+  string(REGEX REPLACE "libamdhip64([^/]*)$" "libhiprtc\\1" _drywave_library "${_drywave_library}")
+  if(EXISTS "${_drywave_library}")
+    set_property(TARGET hiprtc::hiprtc APPEND PROPERTY INTERFACE_LINK_LIBRARIES "${_drywave_library}")
+  endif()
+endif()
