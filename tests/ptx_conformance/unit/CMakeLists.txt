@@ -1,0 +1,1 @@
+drywave_tests(conformance USES conformance)
