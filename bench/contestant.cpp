@@ -6,6 +6,7 @@
 #include "toolchain/compile.h"
 
 #include <algorithm>
+#include <future>
 
 namespace drywave::bench {
 namespace {
@@ -58,7 +59,29 @@ private:
   ByteView initialOutput_;
 };
 
+class Pair : public Contestant {
+public:
+  Pair(std::unique_ptr<Contestant> first, std::unique_ptr<Contestant> second)
+      : first_(std::move(first)), second_(std::move(second)) {}
+
+  std::string name() const override { return first_->name(); }
+  void resetOutput() override { first_->resetOutput(), second_->resetOutput(); }
+  void run() override {
+    std::future<void> other = std::async(std::launch::async, [&] { second_->run(); });
+    first_->run();
+    other.get();
+  }
+  bool isCorrect() override { return first_->isCorrect() && second_->isCorrect(); }
+
+private:
+  std::unique_ptr<Contestant> first_, second_;
+};
+
 } // namespace
+
+std::unique_ptr<Contestant> sideBySide(std::unique_ptr<Contestant> first, std::unique_ptr<Contestant> second) {
+  return std::make_unique<Pair>(std::move(first), std::move(second));
+}
 
 std::unique_ptr<Contestant> onDrywave(const Workload& workload, const device::Options& options) {
   return std::make_unique<Emulated>(workload, options);

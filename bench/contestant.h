@@ -25,6 +25,9 @@ using Contestants = std::vector<std::unique_ptr<Contestant>>;
 /// `workload` must outlive the result.
 std::unique_ptr<Contestant> onDrywave(const Workload& workload, const device::Options& options);
 
+/// Runs both at once, each on a thread of its own.
+std::unique_ptr<Contestant> sideBySide(std::unique_ptr<Contestant> first, std::unique_ptr<Contestant> second);
+
 /// The median seconds of each. They take turns, so that a change in the machine's load touches all alike.
 /// A first turn warms up. Its result and the last one's are checked, and a wrong one is an error.
 std::vector<double> race(const Contestants& contestants, unsigned repeats);

@@ -64,8 +64,9 @@ Table compareWithPocl(const Settings& settings) {
 
 Table measureThreadScaling(const Settings& settings) {
   Table table{"Two threads against one",
-              "Kernels that are bound by arithmetic.",
-              {"kernel", "target", "one thread ms", "two threads ms", "speed-up"}};
+              "Kernels that are bound by arithmetic. The last column is what the machine gives two launches that share "
+              "nothing.",
+              {"kernel", "target", "one thread ms", "two threads ms", "speed-up", "two separate launches"}};
   for (const NamedWorkload& named : openClWorkloads()) {
     if (settings.kernels.empty() ? !named.computeBound : !settings.wants(named.name))
       continue;
@@ -73,11 +74,16 @@ Table measureThreadScaling(const Settings& settings) {
     for (const std::string& target : settings.targetsOr({"gfx942", "gfx1100"})) {
       Contestants contestants;
       device::Options options = settings.deviceOptions(target);
-      for (options.threads = 1; options.threads <= 2; ++options.threads)
-        contestants.push_back(onDrywave(workload, options));
+      const auto withThreads = [&](unsigned threads) {
+        options.threads = threads;
+        return onDrywave(workload, options);
+      };
+      contestants.push_back(withThreads(1));
+      contestants.push_back(withThreads(2));
+      contestants.push_back(sideBySide(withThreads(1), withThreads(1)));
       const std::vector<double> seconds = race(contestants, settings.repeats);
-      table.rows.push_back(
-          {std::string(named.name), target, seconds[0] * 1e3, seconds[1] * 1e3, seconds[0] / seconds[1]});
+      table.rows.push_back({std::string(named.name), target, seconds[0] * 1e3, seconds[1] * 1e3,
+                            seconds[0] / seconds[1], 2 * seconds[0] / seconds[2]});
     }
   }
   return table;

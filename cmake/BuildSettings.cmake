@@ -12,7 +12,8 @@ file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 
 # Emulated arithmetic is specified to the bit, so the compiler may not fuse a multiply with an add.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Werror -ffp-contract=off -fno-math-errno)
-add_link_options(-fuse-ld=lld LINKER:--as-needed)
+# Caches are keyed by the build id.
+add_link_options(-fuse-ld=lld LINKER:--as-needed LINKER:--build-id)
 
 find_program(CCACHE_PROGRAM ccache)
 if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)

@@ -17,6 +17,8 @@ std::atomic<unsigned> launchesRunning = 0;
 
 Options resolved(Options options) {
   options.target = options.target.asDevice();
+  if (options.scheduleSeed)
+    options.threads = 1;
   if (options.threads == 0)
     options.threads = hostCores();
   if (options.memoryBytes == 0)
@@ -120,6 +122,12 @@ Device::Device(Options options)
       launches_(std::make_unique<Launches>(options_, memory_)) {}
 
 Device::~Device() = default;
+
+void Device::attach(Observer& observer, std::optional<uint64_t> scheduleSeed) {
+  observer_ = &observer;
+  options_.scheduleSeed = scheduleSeed;
+  options_ = resolved(options_);
+}
 
 Statistics Device::run(const Launch& launch) {
   validate(launch);

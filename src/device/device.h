@@ -7,6 +7,8 @@
 
 namespace drywave::device {
 
+class Observer;
+
 /// Every member may be called from any thread. A device starts no thread and no process until a launch needs one.
 class Device {
 public:
@@ -18,6 +20,11 @@ public:
   const Options& options() const { return options_; }
   const target::TargetId& target() const { return options_.target; }
   Memory& memory() { return memory_; }
+  const Memory& memory() const { return memory_; }
+
+  /// Lets a tool watch every kernel. Call it before the first launch. `observer` must outlast the last.
+  void attach(Observer& observer, std::optional<uint64_t> scheduleSeed = {});
+  Observer* observer() const { return observer_; }
 
   /// Throws InvalidLaunch. It is cheap, so call it before queueing a launch.
   void validate(const Launch& launch) const;
@@ -37,6 +44,7 @@ private:
 
   Options options_;
   Memory memory_;
+  Observer* observer_ = nullptr;
   std::unique_ptr<Launches> launches_;
 };
 

@@ -21,6 +21,8 @@ uint32_t extent(uint32_t workItems, uint32_t block, bool partial) {
 
 Dispatch::Dispatch(const Launch& launch, DeviceBuffer& kernarg, uint64_t id, Statistics& statistics)
     : launch(launch), code(launch.module->codeOf(*launch.kernel)), grid(launch.workgroups()) {
+  const size_t vectorFiles = code.observer() != nullptr ? 2 : 1;
+  exactBounds = code.observer() != nullptr && launch.module->device().observer()->wantsExactBounds();
   const Dim3 items = launch.workItems(), block = launch.block;
   wholeBlocks = {items.x / block.x, items.y / block.y, items.z / block.z};
   for (unsigned axes = 0; axes < (launch.gridInWorkItems ? shapes.size() : 1); ++axes) {
@@ -30,7 +32,7 @@ Dispatch::Dispatch(const Launch& launch, DeviceBuffer& kernarg, uint64_t id, Sta
       continue;
     shapes[axes] = {shape, static_cast<unsigned>(divideUp(shape.volume(), waveSize())), &code.entry(shape, statistics)};
     if (shapes[axes].entry->plan().usesRegisters)
-      registerBytes = vectorFileOffset + sizeof(uint32_t) * code.machine().vectorRegisters() * waveSize();
+      registerBytes = vectorFileOffset + vectorFiles * sizeof(uint32_t) * code.machine().vectorRegisters() * waveSize();
   }
 
   using enum ir::Input;
@@ -43,7 +45,9 @@ Dispatch::Dispatch(const Launch& launch, DeviceBuffer& kernarg, uint64_t id, Sta
   set(QueueAddress, addresses.queue);
   set(DispatchId, id);
   set(ScratchBytes, launch.scratchBytes());
-  set(LdsBytes, roundUp(launch.kernel->descriptor.ldsBytes + launch.dynamicLdsBytes, ldsGranule));
+  set(LdsBytes, roundUp(launch.kernel->descriptor.ldsBytes + launch.dynamicLdsBytes, exactBounds ? 1 : ldsGranule));
+  if (code.observer() != nullptr)
+    observer = code.observer()->watch(*this);
 }
 
 uint64_t Dispatch::bytesPerWorkgroup() const {

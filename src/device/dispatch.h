@@ -54,9 +54,11 @@ struct Dispatch {
   std::array<Shape, 8> shapes; ///< By the axes along which they are partial.
   std::array<uint64_t, ir::inputCount> inputs{};
   size_t registerBytes = 0; ///< For one wave. Zero unless waves go from region to region.
+  bool exactBounds = false;
+  std::unique_ptr<LaunchObserver> observer;
 };
 
-/// A wave's registers are its scalar file, then its vector file from this offset on.
-inline constexpr size_t vectorFileOffset = (ir::Register::ScalarCount * sizeof(uint64_t) + 63) / 64 * 64;
+/// A wave's registers are its scalar file and an observer's, then its vector file from this offset on.
+inline constexpr size_t vectorFileOffset = (2 * ir::Register::ScalarCount * sizeof(uint64_t) + 63) / 64 * 64;
 
 } // namespace drywave::device

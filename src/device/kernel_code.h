@@ -1,7 +1,9 @@
 #pragma once
 
+#include "device/device.h"
 #include "device/kernarg.h"
-#include "device/options.h"
+#include "device/observer.h"
+#include "device/region_cache.h"
 #include "engine/jit/tiered_region.h"
 
 #include <map>
@@ -13,12 +15,15 @@ using engine::jit::TieredRegion;
 /// What outlasts a launch of a kernel: the regions that have been lifted for it. Any thread may call any member.
 class KernelCode {
 public:
-  KernelCode(const object::CodeObject& code, const object::Kernel& kernel, const Options& options);
+  KernelCode(const Device& device, const object::CodeObject& code, std::string_view codeHash,
+             const object::Kernel& kernel);
 
   /// No two kernels share it, even if one takes the other's place in memory.
   uint64_t serial() const { return serial_; }
   const lift::Machine& machine() const { return machine_; }
   const KernargLayout& kernarg() const { return kernarg_; }
+  /// Null unless a tool watches this kernel.
+  KernelObserver* observer() const { return observer_.get(); }
 
   /// Where workgroups of this shape start.
   TieredRegion& entry(Dim3 block, Statistics& statistics);
@@ -29,10 +34,14 @@ public:
   std::atomic<double> secondsPerWave = 1e-6;
 
 private:
+  ir::Region prepare(std::string_view which, Statistics& statistics, const std::function<ir::Region()>& lift);
+
   const object::CodeObject& code_;
   lift::Machine machine_;
   KernargLayout kernarg_;
   uint64_t serial_;
+  RegionCache cache_;
+  std::unique_ptr<KernelObserver> observer_;
 
   ForkSafeMutex mutex_;
   std::map<Dim3, TieredRegion> entries_;

@@ -169,12 +169,13 @@ uint64_t Memory::used() const {
   return state_->used;
 }
 
-engine::Window Memory::findWindow(uint64_t address, bool write) const {
+engine::Window Memory::findWindow(uint64_t address, bool write, bool exact) const {
   const std::lock_guard lock(state_->mutex);
   const Record* record = state_->from(address);
   if (record == nullptr)
     return {};
-  const engine::Window whole{record->address, write ? record->end() : roundUp(record->end(), loadGranule)};
+  const bool tight = write || (exact && record->kind != MemoryKind::Runtime);
+  const engine::Window whole{record->address, tight ? record->end() : roundUp(record->end(), loadGranule)};
   if (!write || record->writable)
     return whole.holds(address, 1) ? whole : engine::Window{};
   for (const engine::Window& part : record->writableParts)

@@ -75,8 +75,9 @@ public:
 
   // For the scheduler.
 
-  /// What a kernel may reach around `address`. Compilers widen loads, so these may pass the end by up to 63 bytes.
-  engine::Window findWindow(uint64_t address, bool write) const;
+  /// What a kernel may reach around `address`. Compilers widen loads, so these may pass the end by up to 63 bytes,
+  /// unless the window of the program's memory is to be `exact`.
+  engine::Window findWindow(uint64_t address, bool write, bool exact = false) const;
   /// Changes whenever a window that was found earlier may have closed.
   uint64_t generation() const { return generation_.load(std::memory_order_acquire); }
 

@@ -2,6 +2,7 @@
 
 #include "device/device.h"
 #include "device/kernel_code.h"
+#include "support/hash.h"
 
 namespace drywave::device {
 
@@ -48,8 +49,10 @@ std::optional<Global> Module::findGlobal(std::string_view name) {
 KernelCode& Module::codeOf(const object::Kernel& kernel) {
   const std::lock_guard lock(mutex_);
   std::unique_ptr<KernelCode>& code = kernels_[&kernel];
+  if (hash_.empty())
+    hash_ = hashOf(code_.bytes());
   if (!code)
-    code = std::make_unique<KernelCode>(code_, kernel, device_.options());
+    code = std::make_unique<KernelCode>(device_, code_, hash_, kernel);
   return *code;
 }
 

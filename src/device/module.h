@@ -41,6 +41,7 @@ private:
   object::CodeObject code_;
   ForkSafeMutex mutex_;
   uint8_t* image_ = nullptr;
+  std::string hash_; ///< Of the code object, from the first launch on.
   std::unordered_map<const object::Kernel*, std::unique_ptr<KernelCode>> kernels_;
 };
 

@@ -24,6 +24,8 @@ struct Options {
   lift::Numerics numerics = lift::Numerics::Fast;
   uint64_t memoryBytes = 0; ///< Zero for what the target's product has, or the host's memory if that is less.
   bool showProgress = true; ///< Of long launches, when standard error is a terminal.
+  /// Runs waves and workgroups in another order, which is the same for the same seed. It takes only one thread.
+  std::optional<uint64_t> scheduleSeed;
 
   /// The defaults, changed by DRYWAVE_ARCH, _ENGINE, _THREADS, _TIMEOUT, _NUMERICS and _MEMORY (in MiB).
   static Options fromEnvironment();

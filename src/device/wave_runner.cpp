@@ -25,6 +25,8 @@ void WaveRunner::join(Execution& execution, const Dispatch& dispatch) {
   execution_ = &execution;
   dispatch_ = &dispatch;
   firstBudget_ = slice;
+  if (std::exchange(exactBounds_, dispatch.exactBounds) != dispatch.exactBounds)
+    generation_ = 0;
 }
 
 void WaveRunner::refreshWindows() {
@@ -114,7 +116,7 @@ engine::Window WaveRunner::findWindow(uint64_t address, bool write) {
   for (const engine::Window& window : recent.windows)
     if (window.holds(address, 1))
       return window;
-  const engine::Window found = memory_.findWindow(address, write);
+  const engine::Window found = memory_.findWindow(address, write, dispatch_->exactBounds);
   recent.windows[recent.next++ % recent.windows.size()] = found;
   return found;
 }

@@ -103,7 +103,8 @@ private:
   uint64_t spent_ = 0;
   uint64_t unreported_ = 0; ///< Interpreted operations that no region has been told of.
 
-  uint64_t generation_ = 0;
+  uint64_t generation_ = 0; ///< Of the memory, when these windows were found.
+  bool exactBounds_ = false;
   engine::WindowCache windows_;
   RecentWindows recentReads_, recentWrites_;
   std::array<KnownJump, 512> jumps_;

@@ -20,6 +20,7 @@ bool isFault(Status status) { return status == Status::Stopped || status == Stat
 void Workgroup::assign(const Dispatch& dispatch) {
   dispatch_ = &dispatch;
   live_ = prepared_ = 0;
+  observer_ = dispatch.observer ? dispatch.observer->watchWorkgroups() : nullptr;
 }
 
 inline WaveSlot& Workgroup::freeSlot() {
@@ -37,6 +38,7 @@ void Workgroup::prepareSlot() {
   wave.input(ScratchAddress) = reinterpret_cast<uint64_t>(slot.scratch.reserve(dispatch_->waveScratchBytes()));
   wave.lds = lds_.reserve(wave.input(LdsBytes));
   wave.workgroup = &shared_;
+  wave.observer = nullptr;
   uint8_t* registers = slot.registers.reserve(std::max(dispatch_->registerBytes, vectorFileOffset));
   wave.scalars = reinterpret_cast<uint64_t*>(registers);
   wave.vectors = reinterpret_cast<uint32_t*>(registers + vectorFileOffset);
@@ -51,6 +53,8 @@ Workgroup::Outcome Workgroup::start(WaveRunner& runner, uint64_t index, Dim3 id)
   live_ = 0;
   ++runner.statistics.workgroups;
   runner.statistics.waves += shape.waves;
+  if (observer_) [[unlikely]]
+    observer_->start(index);
 
   for (unsigned number = 0; number < shape.waves; ++number) {
     WaveSlot& slot = freeSlot();
@@ -60,6 +64,8 @@ Workgroup::Outcome Workgroup::start(WaveRunner& runner, uint64_t index, Dim3 id)
     wave.input(WorkgroupZ) = id.z;
     wave.input(WaveIndex) = number;
     wave.arrivals = 0;
+    if (observer_) [[unlikely]]
+      wave.observer = &observer_->startWave(number);
     if (registerBytes != 0) [[unlikely]]
       std::memset(wave.scalars, 0, registerBytes);
     slot.budget = runner.firstBudget();
@@ -74,10 +80,20 @@ Workgroup::Outcome Workgroup::start(WaveRunner& runner, uint64_t index, Dim3 id)
     }
     ++live_;
   }
-  return live_ == 0 ? Outcome::Finished : resume(runner);
+  return announce(live_ == 0 ? Outcome::Finished : takeTurn(runner));
 }
 
-Workgroup::Outcome Workgroup::resume(WaveRunner& runner) {
+Workgroup::Outcome Workgroup::resume(WaveRunner& runner) { return announce(takeTurn(runner)); }
+
+inline Workgroup::Outcome Workgroup::announce(Outcome outcome) {
+  if (observer_ && outcome == Outcome::Finished) [[unlikely]]
+    observer_->finish();
+  else if (observer_ && outcome != Outcome::Faulted) [[unlikely]]
+    observer_->pause(std::span(slots_).first(live_));
+  return outcome;
+}
+
+Workgroup::Outcome Workgroup::takeTurn(WaveRunner& runner) {
   const uint64_t endOfTurn = runner.spent() + turn;
   for (;;) {
     uint32_t arrivedByAll = UINT32_MAX;

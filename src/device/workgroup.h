@@ -31,6 +31,8 @@ public:
   Halt position(Fault::Cause cause) const;
 
 private:
+  Outcome takeTurn(WaveRunner& runner);
+  Outcome announce(Outcome outcome);
   WaveSlot& freeSlot();
   void prepareSlot();
   Halt haltOf(const WaveSlot& slot, Fault::Cause cause) const;
@@ -40,6 +42,7 @@ private:
   uint64_t index_ = 0;
   engine::Workgroup shared_;
   HostBuffer lds_;
+  std::unique_ptr<WorkgroupObserver> observer_;
   /// First those of the waves that have not ended, then others that are ready for this launch, then the rest.
   std::vector<std::unique_ptr<WaveSlot>> slots_;
   unsigned live_ = 0, prepared_ = 0;

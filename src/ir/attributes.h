@@ -99,6 +99,20 @@ struct WaitCount {
   uint32_t outstanding = 0;
 };
 
+/// What an instruction does to the caches that lie within `scope`.
+struct Fence {
+  bool writesBack = false, invalidates = false;
+  Scope scope = Scope::Device;
+  uint8_t padding[5]{};
+};
+
+/// An observer looks only at the lanes of a probe's mask. One that has no results and an empty mask may be left out.
+struct Probe {
+  uint16_t results = 0; ///< B32s, which vary if an operand does.
+  uint16_t kind = 0;    ///< This and the next mean what the observer likes.
+  uint32_t detail = 0;
+};
+
 template <typename Attribute>
 constexpr uint64_t immediateOf(Attribute attribute) {
   return std::bit_cast<uint64_t>(attribute);

@@ -109,6 +109,8 @@ private:
     switch (node.op) {
     case Op::Merge:
       return index == 1 ? Demand(node[0]) : demands_[user];
+    case Op::Probe:
+      return Demand(node[0]);
     case Op::Ballot:
       return Demand(node[1]);
     case Op::Scatter:

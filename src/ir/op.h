@@ -102,10 +102,12 @@ enum class Op : uint8_t {
   Store,       ///< (AccessOperand..., dwords...).
   Atomic,      ///< (AccessOperand..., data, second data): the old value.
   Wait,        ///< An `s_waitcnt` of any spelling, with `WaitCount` in the immediate. Only observers care.
-  Arrive,      ///< Signals the workgroup's barrier: 1 in the first wave to do so, else 0.
-  Clock,       ///< A B64 that counts at 100 MHz.
-  Message,     ///< (payload): tells the host the message in the immediate.
-  StopIf,      ///< (uniform condition): stops with the region's error that the immediate names.
+  Fence,       ///< A cache operation, with `Fence` in the immediate. Only observers care.
+  Probe,   ///< (mask, anything...): calls the wave's observer, with `Probe` in the immediate. Its results are Parts.
+  Arrive,  ///< Signals the workgroup's barrier: 1 in the first wave to do so, else 0.
+  Clock,   ///< A B64 that counts at 100 MHz.
+  Message, ///< (payload): tells the host the message in the immediate.
+  StopIf,  ///< (uniform condition): stops with the region's error that the immediate names.
 
   // The last node of a block.
   Jump,

@@ -5,6 +5,11 @@
 namespace drywave::ir {
 namespace {
 
+/// Whether the effect does nothing when its first operand is zero.
+bool isConditional(const Node& effect) {
+  return effect.op == Op::StopIf || (effect.op == Op::Probe && effect.as<Probe>().results == 0);
+}
+
 class Rebuilder {
 public:
   explicit Rebuilder(const Region& old)
@@ -46,7 +51,7 @@ private:
       const Node& node = old_[value];
       if (isTerminator(node.op))
         blocks_[node.block].terminator = value;
-      else if (isPinned(node.op) && node.op != Op::Phi && node.op != Op::Wait)
+      else if (isPinned(node.op) && node.op != Op::Phi && node.op != Op::Wait && node.op != Op::Fence)
         blocks_[node.block].effects.push_back(value);
     }
     for (BlockId block = 0; block < blocks_.size(); ++block) {
@@ -109,7 +114,7 @@ private:
   void copyEffects(BlockId block) {
     const Fate& fate = blocks_[block];
     for (Value effect : fate.effects)
-      if (old_[effect].op != Op::StopIf || !new_.isConstant(copy(old_[effect][0]), 0))
+      if (!isConditional(old_[effect]) || !new_.isConstant(copy(old_[effect][0]), 0))
         copy(effect);
     if (fate.continued)
       return;

@@ -75,7 +75,8 @@ private:
     else if (node.op == Op::Ballot || node.op == Op::ReadLane)
       uniform(1);
     else if (node.op == Op::Spread || node.op == Op::Merge || node.op == Op::StopIf || node.op == Op::Branch ||
-             node.op == Op::Exit || (node.op == Op::SetRegister && node.as<Register>().file == Register::File::Scalar))
+             node.op == Op::Exit || node.op == Op::Probe ||
+             (node.op == Op::SetRegister && node.as<Register>().file == Register::File::Scalar))
       uniform(0);
   }
 

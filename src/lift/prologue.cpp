@@ -113,7 +113,8 @@ private:
         push(id);
     if (kernel_.workgroupInfo)
       push(select<U32>(wave_ == 0, 1U << 31, 0) | wave_ << 20 | waves_);
-    // The scratch wave offset comes next. Each wave has its own base, so that stays zero.
+    if (!target_.has(Feature::ArchitectedFlatScratch))
+      push(constant(0)); // The scratch wave offset. Each wave has its own base.
 
     if (target_.has(Feature::ArchitectedWorkgroupIds)) {
       set({.number = Register::Ttmp0 + 7}, (y & 0xffff) | z << 16);

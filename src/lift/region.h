@@ -6,7 +6,7 @@
 
 namespace drywave::lift {
 
-/// How matrix and dot products round.
+/// How matrix products round.
 enum class Numerics : uint8_t { Fast, Exact };
 
 /// What the meaning of a kernel's instructions depends on.

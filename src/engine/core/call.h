@@ -48,7 +48,8 @@ struct Call {
   const ir::Region* region = nullptr;
   const ir::Node* node = nullptr;
   unsigned waveSize = 0;
-  unsigned window = 0; ///< Its entry in the WindowCache.
+  unsigned window = 0;        ///< Its entry in the WindowCache.
+  uint32_t unusedResults = 0; ///< A bit for each of the first results that nothing reads.
   std::vector<Place> operands, results;
 };
 

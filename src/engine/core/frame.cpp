@@ -190,6 +190,7 @@ private:
     for (Value result : plan_.results[value]) {
       if (result != none && !inheritsAccumulator(node, result))
         define(result);
+      call.unusedResults |= result == none && call.results.size() < 32 ? 1U << call.results.size() : 0;
       call.results.push_back(result != none ? plan_.places[result] : placeIn(spare_[sizeOf(value)], Type::B32));
     }
     retireOperands(value);

@@ -22,7 +22,9 @@ public:
     address_ = call.operands[ir::AccessBase].uniform(wave) + (offset << access_.shift);
     room_ = call.operands[ir::AccessRoom].at(wave, lane);
     if (space_ == Space::Flat)
-      leaveAperture();
+      space_ = spaceOfFlat(address_, lane);
+    if (access_.space == Space::Flat && space_ != Space::Global)
+      address_ = static_cast<uint32_t>(address_);
   }
 
   bool isPrivate() const { return space_ != Space::Global; }
@@ -54,42 +56,41 @@ public:
   /// Leaves `memory` null where an access vanishes.
   bool locate(unsigned offset, unsigned bytes, uint8_t*& memory) {
     const uint64_t address = space_ == Space::Global ? address_ + offset : static_cast<uint32_t>(address_ + offset);
-    if (space_ == Space::Lds) {
-      memory = address + bytes <= wave_.input(Input::LdsBytes) ? wave_.lds + address : nullptr;
-    } else if (space_ == Space::Scratch) {
-      if (address + bytes > wave_.input(Input::ScratchBytes))
-        return stop(false);
-      memory = reinterpret_cast<uint8_t*>(wave_.input(Input::ScratchAddress)) +
-               4 * (address / 4 * call_.waveSize + lane_) + address % 4;
-    } else {
-      if (!windowAround(wave_, call_, address).holds(address, bytes))
-        return stop(false);
-      memory = reinterpret_cast<uint8_t*>(address);
+    if (!isInBounds(address, bytes)) {
+      using enum Observer::Verdict;
+      const auto verdict = wave_.observer ? wave_.observer->judge(wave_, call_, describe(false), offset) : AsUsual;
+      if (verdict != Allow)
+        return verdict == Skip || space_ == Space::Lds || stop(false);
     }
+    memory = space_ == Space::Lds       ? wave_.lds + address
+             : space_ == Space::Scratch ? reinterpret_cast<uint8_t*>(wave_.input(Input::ScratchAddress)) +
+                                              scratchOffset(address, lane_, call_.waveSize)
+                                        : reinterpret_cast<uint8_t*>(address);
     return true;
   }
 
   bool checkAlignment() { return address_ % access_.bytes == 0 || stop(true); }
 
 private:
-  void leaveAperture() {
-    // gfx1250 puts the lane's number in bits 52 and up of a scratch address.
-    const bool inScratch = address_ >> 32 == ir::scratchAperture >> 32 ||
-                           address_ >> 32 == (ir::scratchAperture | uint64_t{lane_} << 52) >> 32;
-    space_ = isInLdsAperture(address_) ? Space::Lds : inScratch ? Space::Scratch : Space::Global;
-    if (space_ != Space::Global)
-      address_ = static_cast<uint32_t>(address_);
+  bool isInBounds(uint64_t address, unsigned bytes) const {
+    if (space_ == Space::Global)
+      return windowAround(wave_, call_, address).holds(address, bytes);
+    return address + bytes <= wave_.input(space_ == Space::Lds ? Input::LdsBytes : Input::ScratchBytes);
+  }
+
+  Stop describe(bool misaligned) const {
+    // A uniform load is done once, on behalf of the first active lane.
+    const unsigned first = std::countr_zero(call_.operands[ir::AccessMask].uniform(wave_));
+    return {.space = space_,
+            .write = call_.node->op != ir::Op::Load,
+            .misaligned = misaligned,
+            .lane = std::max(lane_, first),
+            .bytes = access_.bytes,
+            .address = address_};
   }
 
   bool stop(bool misaligned) {
-    // A uniform load is done once, on behalf of the first active lane.
-    const unsigned first = std::countr_zero(call_.operands[ir::AccessMask].uniform(wave_));
-    wave_.stop = {.space = space_,
-                  .write = call_.node->op != ir::Op::Load,
-                  .misaligned = misaligned,
-                  .lane = std::max(lane_, first),
-                  .bytes = access_.bytes,
-                  .address = address_};
+    wave_.stop = describe(misaligned);
     wave_.address = call_.node->address;
     return false;
   }

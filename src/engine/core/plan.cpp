@@ -36,6 +36,19 @@ void broadcastMatrixOperands(Plan& plan) {
   }
 }
 
+unsigned partsOf(const ir::Node& node) {
+  switch (node.op) {
+  case Op::Load:
+    return node.as<ir::Access>().dwords();
+  case Op::Probe:
+    return node.as<ir::Probe>().results;
+  case Op::Matrix:
+    return node.operands.size(); // The first are its accumulators, so it has at most that many results.
+  default:
+    return 0;
+  }
+}
+
 void collectResults(Plan& plan) {
   plan.results.resize(plan.region.size());
   for (Value value : liveNodes(plan.region)) {
@@ -43,12 +56,10 @@ void collectResults(Plan& plan) {
     plan.usesRegisters |= node.op == Op::GetRegister || node.op == Op::SetRegister || node.op == Op::Exit;
     if (node.op == Op::Part)
       plan.results[node[0]][node.immediate] = value;
-    else if (node.op == Op::Load || node.op == Op::Matrix)
-      // A product's first operands are its accumulators, so it has at most that many results.
-      for (unsigned i = node.op == Op::Load ? node.as<ir::Access>().dwords() : node.operands.size(); i > 0; --i)
-        plan.results[value].push_back(none);
     else if (node.type != ir::Type::None)
       plan.results[value] = {value};
+    for (unsigned i = partsOf(node); i > 0; --i)
+      plan.results[value].push_back(none);
   }
 }
 

@@ -126,6 +126,11 @@ bool sendMessage(Wave& wave, const Call& call) {
   return true;
 }
 
+bool probe(Wave& wave, const Call& call) {
+  wave.observer->probe(wave, call);
+  return true;
+}
+
 bool stopIf(Wave& wave, const Call& call) {
   if (call.operands[0].at(wave, 0) == 0)
     return true;
@@ -162,6 +167,8 @@ Service serviceFor(const Call& call) {
   case Op::Store:
   case Op::Atomic:
     return accessServiceFor(call);
+  case Op::Probe:
+    return probe;
   case Op::Arrive:
     return arrive;
   case Op::Clock:

@@ -53,6 +53,24 @@ struct Stop {
   uint64_t address = 0;
 };
 
+struct Call;
+struct Wave;
+
+/// Watches one wave. Like a service, it must not throw.
+class Observer {
+public:
+  enum class Verdict : uint8_t {
+    AsUsual,
+    Skip,  ///< A read gives zero, and a write vanishes.
+    Allow, ///< The global memory is there after all.
+  };
+
+  virtual ~Observer() = default;
+  virtual void probe(const Wave& wave, const Call& call) noexcept = 0;
+  /// Decides about a lane whose access is out of bounds, `offset` bytes from its start.
+  virtual Verdict judge(const Wave& wave, const Call& call, const Stop& access, unsigned offset) noexcept = 0;
+};
+
 /// What the waves of a workgroup share.
 struct Workgroup {
   uint32_t arrivals = 0; ///< The most that any of its waves has.
@@ -63,7 +81,8 @@ struct Wave {
   std::array<uint64_t, ir::inputCount> inputs{};
   uint8_t* lds = nullptr;
   Workgroup* workgroup = nullptr;
-  uint32_t arrivals = 0; ///< How often it has signalled the barrier.
+  Observer* observer = nullptr; ///< Null in an ordinary run, whose code has no probes.
+  uint32_t arrivals = 0;        ///< How often it has signalled the barrier.
 
   // Set on entering a region.
   uint8_t* frame = nullptr; ///< Plan::frameBytes, aligned to 64. Its contents need no initialising.
@@ -85,6 +104,7 @@ struct Wave {
   uint64_t* scalars = nullptr; ///< ir::Register::ScalarCount of them.
 
   uint64_t& input(ir::Input which) { return inputs[static_cast<unsigned>(which)]; }
+  uint64_t input(ir::Input which) const { return inputs[static_cast<unsigned>(which)]; }
 };
 
 } // namespace drywave::engine

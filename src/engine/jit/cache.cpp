@@ -75,6 +75,12 @@ void Cache::store(const std::string& key, ByteView object) const try {
   return;
 }
 
+void Cache::keep(const std::string& key, ByteView object) const {
+  store(key, object);
+  if (isTrimDue(key, object.size()))
+    trim();
+}
+
 bool Cache::isTrimDue(const std::string& key, uint64_t bytes) const {
   // Keys are hashes, so they serve as dice, and no process needs to keep a count.
   return std::hash<std::string>()(key) % (limitBytes_ / 16 + 1) < sizeOnDisk(bytes);

@@ -7,8 +7,9 @@
 
 namespace drywave::engine::jit {
 
-/// Generated objects on disk, a file for each key. Any number of processes may share a folder: files appear in one
-/// step and carry a checksum. Nothing here fails, for a cache that is damaged or unwritable only costs time.
+/// Optimised regions and generated objects on disk, a file for each key. Any number of processes may share a folder:
+/// files appear in one step and carry a checksum. Nothing here fails, for a cache that is damaged or unwritable only
+/// costs time.
 class Cache {
 public:
   /// An empty `folder` gives a cache that holds nothing.
@@ -19,6 +20,9 @@ public:
 
   std::optional<Bytes> load(const std::string& key) const;
   void store(const std::string& key, ByteView object) const;
+
+  /// Stores, and trims if that is due.
+  void keep(const std::string& key, ByteView object) const;
 
   /// Whether to trim after storing this: true about once for each sixteenth of the limit, whichever processes fill it.
   bool isTrimDue(const std::string& key, uint64_t bytes) const;

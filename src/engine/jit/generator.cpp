@@ -4,14 +4,13 @@
 #include "engine/jit/linker.h"
 #include "engine/jit/orphan.h"
 #include "support/background.h"
-#include "support/byte_reader.h"
+#include "support/build_id.h"
 #include "support/descriptor.h"
 #include "support/file.h"
 #include "support/fork.h"
 #include "support/hash.h"
 #include "support/installation.h"
 
-#include <elf.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 
@@ -20,19 +19,6 @@
 
 namespace drywave::engine::jit {
 namespace {
-
-/// A hash of the program's notes, among which is the linker's build id.
-std::string buildOf(const std::string& program) {
-  const MappedFile file(program);
-  const ByteReader reader(file.bytes(), program);
-  const auto header = reader.readAt<Elf64_Ehdr>(0);
-  Hasher notes;
-  for (unsigned index = 0; index < header.e_phnum; ++index)
-    if (const auto part = reader.readAt<Elf64_Phdr>(header.e_phoff + index * sizeof(Elf64_Phdr));
-        part.p_type == PT_NOTE)
-      notes.add(reader.slice(part.p_offset, part.p_filesz));
-  return notes.digest();
-}
 
 /// One life of the generator's process.
 class Connection {
@@ -126,7 +112,7 @@ private:
   }
 
   const std::string program_ = installation::libraryFile("drywave-jit");
-  const std::string build_ = buildOf(program_);
+  const std::string build_ = buildIdOf(program_);
   const codegen::Cpu cpu_ = targetCpu();
 
   std::mutex mutex_;

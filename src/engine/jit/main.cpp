@@ -30,9 +30,7 @@ void answer(const std::vector<Bytes>& request, const jit::Cache& cache) {
   const codegen::Cpu cpu{std::string(asText(request[1])), std::string(asText(request[2]))};
   try {
     const Bytes object = codegen::generateObject(Plan(ir::deserialise(request[3])), cpu);
-    cache.store(key, object);
-    if (cache.isTrimDue(key, object.size()))
-      cache.trim();
+    cache.keep(key, object);
     jit::sendFields(STDIN_FILENO, {ByteView(), object});
   } catch (const std::exception& error) {
     jit::sendFields(STDIN_FILENO, {asBytes(error.what()), ByteView()});

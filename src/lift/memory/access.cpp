@@ -101,6 +101,13 @@ void controlCache(Lifter& lifter) {
   lifter.flag("scale_offset");
 }
 
+Semantics fence(bool writesBack, bool invalidates, std::optional<Scope> scope) {
+  return [=](Lifter& lifter) {
+    const ir::Fence fence{writesBack, invalidates, scope.value_or(readPolicy(lifter).scope)};
+    lifter.builder().add(ir::Op::Fence, ir::Type::None, {}, immediateOf(fence));
+  };
+}
+
 std::span<const Shape> loadShapes() { return loads; }
 std::span<const Shape> storeShapes() { return stores; }
 

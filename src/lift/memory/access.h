@@ -1,7 +1,7 @@
 // What memory instructions share, however they form their addresses: cache modifiers, and the shapes of their data.
 #pragma once
 
-#include "lift/lifter.h"
+#include "lift/table.h"
 
 namespace drywave::lift::memory {
 
@@ -17,8 +17,10 @@ inline ir::Access ldsAccess(unsigned bytes, ir::Counter counter = ir::Counter::L
       .space = ir::Space::Lds, .bytes = static_cast<uint8_t>(bytes), .counter = counter, .scope = ir::Scope::Workgroup};
 }
 
-/// The semantics of a prefetch, a write-back or an invalidation. There are no caches.
+/// The semantics of a prefetch, or of an operation on the scalar cache. There are no caches.
 void controlCache(Lifter& lifter);
+/// The same for the vector caches, where observers care. Without `scope`, the instruction's modifiers give it.
+Semantics fence(bool writesBack, bool invalidates, std::optional<ir::Scope> scope = {});
 
 /// How bytes in memory correspond to registers.
 struct Shape {

@@ -46,8 +46,11 @@ void addBuffer(Table& table) {
     table.add(prefixed("buffer_atomic_", shape.names), atomic(shape));
   table.add("buffer_atomic_csub buffer_atomic_csub_u32", atomic({.op = ir::AtomicOp::SubtractClamped}));
 
-  table.add("buffer_inv buffer_invl2 buffer_wbl2 buffer_wbinvl1 buffer_wbinvl1_vol buffer_gl0_inv buffer_gl1_inv",
-            controlCache);
+  table.add("buffer_wbl2", fence(true, false));
+  table.add("buffer_inv", fence(false, true));
+  table.add("buffer_gl0_inv", fence(false, true, ir::Scope::Workgroup));
+  table.add("buffer_wbinvl1 buffer_wbinvl1_vol buffer_gl1_inv", fence(false, true, ir::Scope::Device));
+  table.add("buffer_invl2", fence(false, true, ir::Scope::System));
 }
 
 } // namespace drywave::lift::memory

@@ -153,7 +153,10 @@ void addFlat(Table& table) {
     }
   }
 
-  table.add("global_inv global_wb global_wbinv global_prefetch_b8 flat_prefetch_b8", controlCache);
+  table.add("global_wb", fence(true, false));
+  table.add("global_inv", fence(false, true));
+  table.add("global_wbinv", fence(true, true));
+  table.add("global_prefetch_b8 flat_prefetch_b8", controlCache);
 }
 
 } // namespace drywave::lift::memory
