@@ -8,17 +8,6 @@ namespace {
 
 constexpr uint64_t nullPage = 64 << 10;
 
-/// The offset in its thread's scratch that a bad access was aiming for, if it was.
-std::optional<int32_t> scratchOffset(const Halt& halt, const Dispatch& dispatch) {
-  const engine::Stop& stop = halt.stop;
-  if (stop.space == ir::Space::Scratch || stop.address >> 32 == ir::scratchAperture >> 32)
-    return static_cast<int32_t>(stop.address);
-  // Older targets go through a buffer, in which the lanes' dwords take turns. A gap of its own size follows it.
-  if (stop.address - halt.scratch < 2 * dispatch.waveScratchBytes())
-    return static_cast<int32_t>((stop.address - halt.scratch) / dispatch.waveSize() / 4 * 4);
-  return std::nullopt;
-}
-
 std::string hintFor(uint64_t address, const Memory& memory) {
   if (address < nullPage)
     return "this looks like a null pointer";
@@ -39,6 +28,18 @@ std::string_view complaintAbout(const BadAccess& access) {
   return access.write && !access.nearest->writable ? "is in read-only memory" : "runs past the end of its allocation";
 }
 
+} // namespace
+
+std::optional<int32_t> scratchOffset(const Halt& halt, const Dispatch& dispatch) {
+  const engine::Stop& stop = halt.stop;
+  if (stop.space == ir::Space::Scratch || stop.address >> 32 == ir::scratchAperture >> 32)
+    return static_cast<int32_t>(stop.address);
+  // Older targets go through a buffer, in which the lanes' dwords take turns. A gap of its own size follows it.
+  if (stop.address - halt.scratch < 2 * dispatch.waveScratchBytes())
+    return static_cast<int32_t>((stop.address - halt.scratch) / dispatch.waveSize() / 4 * 4);
+  return std::nullopt;
+}
+
 void describeAccess(Fault& fault, const Halt& halt, const Dispatch& dispatch, const Memory& memory) {
   const engine::Stop& stop = halt.stop;
   BadAccess& access =
@@ -53,6 +54,12 @@ void describeAccess(Fault& fault, const Halt& halt, const Dispatch& dispatch, co
                       : "an index into a local array is probably out of range";
     return;
   }
+  if (stop.space == ir::Space::Lds && !stop.misaligned) {
+    fault.summary = fmt::format("{} at offset {} is outside the workgroup's {} bytes of LDS", what,
+                                static_cast<int32_t>(stop.address), dispatch.input(ir::Input::LdsBytes));
+    access.hint = "an index into shared memory is out of range, or the launch asked for too little of it";
+    return;
+  }
   if (stop.space != ir::Space::Lds) {
     access.nearest = memory.nearest(stop.address);
     if (!memory.find(reinterpret_cast<const void*>(stop.address)))
@@ -60,8 +67,6 @@ void describeAccess(Fault& fault, const Halt& halt, const Dispatch& dispatch, co
   }
   fault.summary = fmt::format("{} at {:#x} {}", what, stop.address, complaintAbout(access));
 }
-
-} // namespace
 
 Fault diagnose(const Halt& halt, const Dispatch& dispatch, const Memory& memory, const Options& options) {
   const object::CodeObject& code = dispatch.launch.module->code();

@@ -19,4 +19,9 @@ struct Halt {
 /// Puts them in the user's terms.
 Fault diagnose(const Halt& halt, const Dispatch& dispatch, const Memory& memory, const Options& options);
 
+/// The part of that which concerns a bad access: the fault's `access` and `summary`.
+void describeAccess(Fault& fault, const Halt& halt, const Dispatch& dispatch, const Memory& memory);
+/// The offset in its thread's scratch that a bad access was aiming for, if it was.
+std::optional<int32_t> scratchOffset(const Halt& halt, const Dispatch& dispatch);
+
 } // namespace drywave::device

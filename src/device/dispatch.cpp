@@ -3,6 +3,7 @@
 #include "support/bits.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace drywave::device {
 namespace {
@@ -20,9 +21,10 @@ uint32_t extent(uint32_t workItems, uint32_t block, bool partial) {
 } // namespace
 
 Dispatch::Dispatch(const Launch& launch, DeviceBuffer& kernarg, uint64_t id, Statistics& statistics)
-    : launch(launch), code(launch.module->codeOf(*launch.kernel)), grid(launch.workgroups()) {
+    : launch(launch), code(launch.module->codeOf(*launch.kernel)), grid(launch.workgroups()),
+      seed(launch.module->device().options().scheduleSeed) {
   const size_t vectorFiles = code.observer() != nullptr ? 2 : 1;
-  exactBounds = code.observer() != nullptr && launch.module->device().observer()->wantsExactBounds();
+  exactBounds = code.observer() != nullptr && code.observer()->wantsExactBounds();
   const Dim3 items = launch.workItems(), block = launch.block;
   wholeBlocks = {items.x / block.x, items.y / block.y, items.z / block.z};
   for (unsigned axes = 0; axes < (launch.gridInWorkItems ? shapes.size() : 1); ++axes) {
@@ -48,6 +50,29 @@ Dispatch::Dispatch(const Launch& launch, DeviceBuffer& kernarg, uint64_t id, Sta
   set(LdsBytes, roundUp(launch.kernel->descriptor.ldsBytes + launch.dynamicLdsBytes, exactBounds ? 1 : ldsGranule));
   if (code.observer() != nullptr)
     observer = code.observer()->watch(*this);
+}
+
+Dim3 Dispatch::idOf(uint64_t index) const {
+  // Hardware starts workgroups in order, but runs at least this many at once.
+  constexpr uint64_t together = 16;
+  if (const uint64_t first = index / together * together; seed && index < workgroupCount())
+    index = first + shuffled(index - first, std::min(together, workgroupCount() - first), ~first);
+  return positionIn(grid, index < launch.sample.size() ? launch.sample[index] : index);
+}
+
+uint64_t Dispatch::dice(uint64_t salt) const {
+  uint64_t bits = *seed * 0x9e37'79b9'7f4a'7c15 + salt;
+  for (const uint64_t odd : {0xff51'afd7'ed55'8ccd, 0xc4ce'b9fe'1a85'ec53})
+    bits = (bits ^ bits >> 33) * odd;
+  return bits >> 32;
+}
+
+uint64_t Dispatch::shuffled(uint64_t number, uint64_t count, uint64_t salt) const {
+  const uint64_t thrown = dice(salt);
+  uint64_t stride = thrown / count % count;
+  while (std::gcd(stride, count) != 1)
+    ++stride;
+  return (thrown + number * stride) % count;
 }
 
 uint64_t Dispatch::bytesPerWorkgroup() const {

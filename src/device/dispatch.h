@@ -22,12 +22,10 @@ struct Dispatch {
 
   /// The workgroups that run are numbered from zero, along x first.
   uint64_t workgroupCount() const { return launch.sample.empty() ? grid.volume() : launch.sample.size(); }
-  Dim3 idOf(uint64_t index) const {
-    return positionIn(grid, index < launch.sample.size() ? launch.sample[index] : index);
-  }
+  Dim3 idOf(uint64_t index) const;
   /// Makes the id of the workgroup before `index` that of `index`.
   void advance(Dim3& id, uint64_t index) const {
-    if (!launch.sample.empty()) [[unlikely]] {
+    if (!launch.sample.empty() || seed) [[unlikely]] {
       id = idOf(index);
       return;
     }
@@ -46,12 +44,17 @@ struct Dispatch {
   /// About how much host memory a paused workgroup holds.
   uint64_t bytesPerWorkgroup() const;
 
+  // With a seed: a random number, and a random order of the numbers below `count`, for each salt.
+  uint64_t dice(uint64_t salt) const;
+  uint64_t shuffled(uint64_t number, uint64_t count, uint64_t salt) const;
+
   static Dim3 positionIn(Dim3 size, uint64_t index);
 
   const Launch& launch;
   KernelCode& code;
   Dim3 grid, wholeBlocks;
-  std::array<Shape, 8> shapes; ///< By the axes along which they are partial.
+  std::optional<uint64_t> seed; ///< Of the schedule.
+  std::array<Shape, 8> shapes;  ///< By the axes along which they are partial.
   std::array<uint64_t, ir::inputCount> inputs{};
   size_t registerBytes = 0; ///< For one wave. Zero unless waves go from region to region.
   bool exactBounds = false;

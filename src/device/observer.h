@@ -6,7 +6,6 @@
 
 namespace drywave::device {
 
-class Memory;
 struct Dispatch;
 struct WaveSlot;
 
@@ -37,6 +36,8 @@ public:
   /// Adds probes to a region that has just been lifted; one region at a time. Each register file has twice its usual
   /// size, and the upper halves are the observer's.
   virtual ir::Region instrument(ir::Region lifted) = 0;
+  /// Whether waves' observers are also to judge the accesses that stay within the rounding of an allocation or of LDS.
+  virtual bool wantsExactBounds() const = 0;
   /// Called from any thread.
   virtual std::unique_ptr<LaunchObserver> watch(const Dispatch& dispatch) = 0;
 };
@@ -47,15 +48,12 @@ public:
   virtual ~Observer() = default;
 
   /// Null for a kernel that is to run as usual.
-  virtual std::unique_ptr<KernelObserver> watch(const Memory& memory, const object::CodeObject& code,
-                                                const object::Kernel& kernel, const lift::Machine& machine) = 0;
-  /// Whether waves' observers are to judge the accesses that only pass an allocation or LDS by its rounding.
-  virtual bool wantsExactBounds() const = 0;
+  virtual std::unique_ptr<KernelObserver> watch(const object::Kernel& kernel, const lift::Machine& machine) = 0;
 
   // What the program does to device memory, as far as its front tells.
 
   /// The program has been handed this memory, and may assume nothing about its contents.
-  virtual void noteUninitialised(const Memory& memory, const void* start, uint64_t bytes) = 0;
+  virtual void noteUninitialised(const void* start, uint64_t bytes) = 0;
   /// A copy from `source`, or a fill when that is null.
   virtual void noteWrite(const void* start, uint64_t bytes, const void* source) = 0;
 };

@@ -13,6 +13,9 @@ using enum ir::Input;
 /// The operations after which a workgroup lets others run.
 constexpr uint64_t turn = 4 * slice;
 
+/// Under a seed, waves start with short turns of different lengths, so that their loops interleave.
+constexpr uint64_t longestShuffledSlice = 256;
+
 bool isFault(Status status) { return status == Status::Stopped || status == Status::Exited; }
 
 } // namespace
@@ -56,7 +59,9 @@ Workgroup::Outcome Workgroup::start(WaveRunner& runner, uint64_t index, Dim3 id)
   if (observer_) [[unlikely]]
     observer_->start(index);
 
-  for (unsigned number = 0; number < shape.waves; ++number) {
+  for (unsigned place = 0; place < shape.waves; ++place) {
+    const bool shuffles = dispatch_->seed.has_value();
+    const unsigned number = shuffles ? dispatch_->shuffled(place, shape.waves, index) : place;
     WaveSlot& slot = freeSlot();
     engine::Wave& wave = slot.wave;
     wave.input(WorkgroupX) = id.x;
@@ -68,7 +73,7 @@ Workgroup::Outcome Workgroup::start(WaveRunner& runner, uint64_t index, Dim3 id)
       wave.observer = &observer_->startWave(number);
     if (registerBytes != 0) [[unlikely]]
       std::memset(wave.scalars, 0, registerBytes);
-    slot.budget = runner.firstBudget();
+    slot.budget = shuffles ? 1 + dispatch_->dice(index << 5 | number) % longestShuffledSlice : runner.firstBudget();
     slot.enter(*shape.entry);
 
     const Status status = runner.run(slot);

@@ -1,0 +1,1 @@
+drywave_library(check_dynamic USES check device)

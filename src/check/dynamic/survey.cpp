@@ -1,0 +1,119 @@
+// Registers hide where values come from, so the survey looks at a copy of the region in SSA form.
+#include "check/dynamic/survey.h"
+
+#include "ir/analysis.h"
+#include "ir/atomic.h"
+#include "ir/passes.h"
+
+#include <algorithm>
+#include <set>
+
+namespace drywave::check {
+namespace {
+
+using ir::BlockId, ir::Node, ir::Op, ir::Value;
+
+class Survey {
+public:
+  explicit Survey(const ir::Region& lifted)
+      : region_(simplify(dropHiddenLanes(simplify(promoteRegisters(lifted))))), live_(liveNodes(region_)),
+        terminators_(region_.blocks.size()), visited_(region_.size()) {}
+
+  std::unordered_map<uint32_t, AccessFacts> run() && {
+    std::set<Value> swapped;
+    for (const Value value : live_) {
+      const Node& node = region_[value];
+      if (isTerminator(node.op))
+        terminators_[node.block] = value;
+      if (isCompareSwap(node))
+        swapped.insert(node[ir::AccessIndex]);
+      for (const Value operand : node.operands)
+        if (region_[operand].op == Op::Atomic)
+          facts_[region_[operand].address].resultIsUsed = true;
+    }
+    for (const Value value : live_)
+      if (const Node& node = region_[value]; node.op == Op::Load) {
+        facts_[node.address].readsArguments = pointsToArguments(node[ir::AccessIndex]);
+        facts_[node.address].seedsSwap = swapped.contains(node[ir::AccessIndex]);
+      } else if (node.op == Op::Store) {
+        for (unsigned dword = 0; dword < std::min(node.as<ir::Access>().dwords(), 8U); ++dword)
+          facts_[node.address].computedDwords |= isComputed(node[ir::AccessData + dword]) ? 1 << dword : 0;
+      }
+    for (BlockId latch = 0; latch < region_.blocks.size(); ++latch)
+      for (const BlockId header : region_.blocks[latch].successors)
+        if (header <= latch)
+          findPolling(header, latch);
+    return std::move(facts_);
+  }
+
+private:
+  bool pointsToArguments(Value address) const {
+    const Node& node = region_[address];
+    if (node.op == Op::Add && region_.isConstant(node[1]))
+      return pointsToArguments(node[0]);
+    const auto input = static_cast<ir::Input>(node.immediate);
+    return node.op == Op::Input && (input == ir::Input::KernargAddress || input == ir::Input::PacketAddress);
+  }
+
+  bool isComputed(Value value) const {
+    while (region_[value].op == Op::Low || region_[value].op == Op::High)
+      value = region_[value][0];
+    const Op op = region_[value].op;
+    return isFloat(op) || isBetween(op, Op::Add, Op::MulHighS) || isBetween(op, Op::MinU, Op::MaxS);
+  }
+
+  /// The blocks from which `latch` is reached without passing `header`.
+  std::set<BlockId> loopOf(BlockId header, BlockId latch) const {
+    std::set<BlockId> loop{header};
+    for (std::vector work{latch}; !work.empty();) {
+      const BlockId block = work.back();
+      work.pop_back();
+      if (block > header && loop.insert(block).second)
+        work.insert(work.end(), region_.blocks[block].predecessors.begin(), region_.blocks[block].predecessors.end());
+    }
+    return loop;
+  }
+
+  /// A compiler takes an ordinary load of an unchanging address out of its loop. One that is still there, and on which
+  /// the loop's end depends, was meant to see another wave's store.
+  void findPolling(BlockId header, BlockId latch) {
+    const std::set<BlockId> loop = loopOf(header, latch);
+    std::vector<Value> work;
+    for (const BlockId block : loop) {
+      const Node& terminator = region_[terminators_[block]];
+      if (terminator.op == Op::Await)
+        return;
+      if (terminator.op == Op::Branch)
+        work.push_back(terminator[0]);
+    }
+    for (++visit_; !work.empty();) {
+      const Node& node = region_[work.back()];
+      const bool isNew = std::exchange(visited_[work.back()], visit_) != visit_;
+      work.pop_back();
+      if (!isNew || !loop.contains(node.block))
+        continue;
+      if (!isAccess(node.op))
+        work.insert(work.end(), node.operands.begin(), node.operands.end());
+      else if (!loop.contains(region_[node[ir::AccessIndex]].block))
+        facts_[node.address].polls = true;
+    }
+  }
+
+  const ir::Region region_;
+  const std::vector<Value> live_;
+  std::vector<Value> terminators_;
+  std::vector<unsigned> visited_;
+  unsigned visit_ = 0;
+  std::unordered_map<uint32_t, AccessFacts> facts_;
+};
+
+} // namespace
+
+std::unordered_map<uint32_t, AccessFacts> surveyAccesses(const ir::Region& lifted) { return Survey(lifted).run(); }
+
+bool isCompareSwap(const Node& node) {
+  const ir::AtomicOp op = node.as<ir::Access>().atomic;
+  return node.op == Op::Atomic && (op == ir::AtomicOp::CompareSwap || op == ir::AtomicOp::FloatCompareSwap);
+}
+
+} // namespace drywave::check
