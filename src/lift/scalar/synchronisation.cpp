@@ -1,52 +1,18 @@
 // Waits, barriers, sleeps and messages, and the instructions that only tune the hardware.
+#include "isa/counters.h"
 #include "lift/scalar/scalar.h"
 
 namespace drywave::lift::scalar {
 namespace {
 
-using ir::Counter;
 using target::Generation;
 
-constexpr uint32_t bitOf(Counter counter) { return 1U << static_cast<unsigned>(counter); }
+static_assert(std::to_underlying(ir::Counter::Tensor) == std::to_underlying(isa::Counter::Tensor),
+              "the IR numbers its counters as the decoder does");
 
-/// What the older targets count together.
-constexpr uint32_t vectorReads = bitOf(Counter::Load) | bitOf(Counter::Sample);
-constexpr uint32_t ldsAndScalar = bitOf(Counter::Lds) | bitOf(Counter::Scalar);
-
-/// The count is in the low `bits` bits of `field`. Its largest value waits for nothing.
-void wait(Lifter& lifter, uint32_t counters, int64_t field, unsigned bits = 6) {
-  const uint32_t largest = (1U << bits) - 1;
-  if (const uint32_t count = field & largest; count != largest)
-    lifter.builder().add(ir::Op::Wait, ir::Type::None, {}, immediateOf(ir::WaitCount{counters, count}));
-}
-
-Semantics waitFor(uint32_t counters, unsigned bits = 6) {
-  return [=](Lifter& lifter) { wait(lifter, counters, lifter.instruction().operands.back().value, bits); };
-}
-
-Semantics waitForLdsAnd(Counter counter) {
-  return [=](Lifter& lifter) {
-    wait(lifter, bitOf(counter), lifter.operand(0).value >> 8);
-    wait(lifter, bitOf(Counter::Lds), lifter.operand(0).value);
-  };
-}
-
-void waitForSeveral(Lifter& lifter) {
-  const int64_t counts = lifter.operand(0).value;
-  const int64_t splitCount = (counts & 15) | (counts >> 14 << 4);
-  switch (lifter.target().generation) {
-  case Generation::Gfx9:
-    wait(lifter, vectorReads | bitOf(Counter::Store), splitCount);
-    return wait(lifter, ldsAndScalar, counts >> 8, 4);
-  case Generation::Gfx10:
-    wait(lifter, vectorReads, splitCount);
-    return wait(lifter, ldsAndScalar, counts >> 8);
-  case Generation::Gfx11:
-    wait(lifter, vectorReads, counts >> 10);
-    return wait(lifter, ldsAndScalar, counts >> 4);
-  default: // From gfx12 on, it waits until the wave is idle.
-    return wait(lifter, ~0U, 0);
-  }
+void wait(Lifter& lifter) {
+  for (const auto [counters, outstanding] : isa::waitsOf(lifter.instruction(), lifter.target()))
+    lifter.builder().add(ir::Op::Wait, ir::Type::None, {}, immediateOf(ir::WaitCount{counters, outstanding}));
 }
 
 Bool arrive(Lifter& lifter) { return ir::make<U32>(&lifter.builder(), ir::Op::Arrive, {}) != 0; }
@@ -96,19 +62,10 @@ U64 answerMessage(Lifter& lifter) {
 } // namespace
 
 void addSynchronisation(Table& table) {
-  table.add("s_waitcnt", waitForSeveral);
-  table.add("s_waitcnt_vmcnt", waitFor(vectorReads));
-  table.add("s_waitcnt_lgkmcnt", waitFor(ldsAndScalar));
-  table.add("s_waitcnt_vscnt s_wait_storecnt", waitFor(bitOf(Counter::Store)));
-  table.add("s_wait_loadcnt", waitFor(bitOf(Counter::Load)));
-  table.add("s_wait_samplecnt", waitFor(bitOf(Counter::Sample)));
-  table.add("s_wait_dscnt", waitFor(bitOf(Counter::Lds)));
-  table.add("s_wait_kmcnt", waitFor(bitOf(Counter::Scalar), 5));
-  table.add("s_wait_asynccnt", waitFor(bitOf(Counter::Async)));
-  table.add("s_wait_tensorcnt", waitFor(bitOf(Counter::Tensor)));
-  table.add("s_wait_loadcnt_dscnt", waitForLdsAnd(Counter::Load));
-  table.add("s_wait_storecnt_dscnt", waitForLdsAnd(Counter::Store));
-  table.add("s_wait_idle", [](Lifter& lifter) { wait(lifter, ~0U, 0); });
+  table.add("s_waitcnt s_waitcnt_vmcnt s_waitcnt_lgkmcnt s_waitcnt_vscnt s_wait_loadcnt s_wait_storecnt "
+            "s_wait_samplecnt s_wait_dscnt s_wait_kmcnt s_wait_asynccnt s_wait_tensorcnt s_wait_loadcnt_dscnt "
+            "s_wait_storecnt_dscnt s_wait_idle",
+            wait);
 
   table.add("s_barrier", [](Lifter& lifter) {
     arrive(lifter);

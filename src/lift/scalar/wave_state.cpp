@@ -1,22 +1,13 @@
 // MODE and the other hardware registers, and the switches that change how later instructions are read.
+#include "isa/registers.h"
 #include "lift/scalar/formula.h"
 #include "lift/scalar/scalar.h"
 
 namespace drywave::lift::scalar {
 namespace {
 
+using isa::HardwareField;
 using target::Generation;
-
-/// The bits of a hardware register that s_getreg or s_setreg names.
-struct RegisterField {
-  unsigned id, offset, width;
-
-  explicit RegisterField(const isa::Operand& operand)
-      : id(operand.value & 63), offset(operand.value >> 6 & 31),
-        width(std::min<unsigned>((operand.value >> 11 & 31) + 1, 32 - offset)) {}
-
-  uint32_t mask() const { return static_cast<uint32_t>(((uint64_t{1} << width) - 1) << offset); }
-};
 
 enum class Meaning : uint8_t {
   Mode,
@@ -31,7 +22,7 @@ enum class Meaning : uint8_t {
   CyclesHigh,
 };
 
-Meaning meaningOf(const RegisterField& field, const target::Target& target) {
+Meaning meaningOf(const HardwareField& field, const target::Target& target) {
   using enum Generation;
   using enum Meaning;
   struct Row {
@@ -123,13 +114,13 @@ Semantics setModeField(unsigned offset) {
 }
 
 void getRegister(Lifter& lifter) {
-  const RegisterField named(lifter.operand(1));
+  const HardwareField named(lifter.operand(1));
   const U32 whole = readRegister(lifter, meaningOf(named, lifter.target()));
   lifter.write(lifter.operand(0), field(whole, named.offset, named.width));
 }
 
 void setRegister(Lifter& lifter, U32 value) {
-  const RegisterField named(lifter.operand(0));
+  const HardwareField named(lifter.operand(0));
   const Meaning meaning = meaningOf(named, lifter.target());
   if (meaning == Meaning::Mode)
     return changeMode(lifter, named.mask(), value << named.offset);
@@ -144,7 +135,7 @@ void setRegisterToConstant(Lifter& lifter) {
   const U32 value = read<U32>(lifter, 1);
   setRegister(lifter, value);
   // Whichever field of MODE it names, gfx1250 also takes the banks from the constant.
-  const Meaning meaning = meaningOf(RegisterField(lifter.operand(0)), lifter.target());
+  const Meaning meaning = meaningOf(HardwareField(lifter.operand(0)), lifter.target());
   if (meaning == Meaning::Mode && lifter.target().generation == Generation::Gfx1250)
     changeMode(lifter, bankBits, value);
 }
