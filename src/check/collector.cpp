@@ -1,6 +1,9 @@
 #include "check/collector.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <charconv>
 
 namespace drywave::check {
 
@@ -30,15 +33,21 @@ void Collector::report(const Occurrence& occurrence, const std::function<void(Fi
 void Collector::add(Finding finding) { enter(std::move(finding)); }
 
 size_t Collector::enter(Finding finding) {
+  if (finding.allocation)
+    origins_.explain(finding);
   std::string fingerprint = finding.fingerprint();
+  return enter(std::move(finding), std::move(fingerprint));
+}
+
+size_t Collector::enter(Finding finding, std::string fingerprint) {
   const std::lock_guard lock(mutex_);
-  const auto [place, isNew] = byFingerprint_.try_emplace(std::move(fingerprint), entries_.size());
+  const auto [place, isNew] = byFingerprint_.try_emplace(fingerprint, entries_.size());
   if (!isNew) {
     entries_[place->second].finding.count += finding.count;
     return place->second;
   }
   const bool suppressed = suppressions_.cover(finding);
-  entries_.push_back({std::move(finding), suppressed});
+  entries_.push_back({std::move(finding), std::move(fingerprint), suppressed});
   if (listener_ && !suppressed)
     listener_(entries_.back().finding);
   return place->second;
@@ -58,11 +67,22 @@ uint64_t Collector::suppressed() const {
   return std::ranges::count_if(entries_, &Entry::suppressed);
 }
 
-void Collector::takeNews(const std::function<void(const News&)>& tell) {
+/// A record is a fingerprint and a count, and the first time the finding too.
+std::vector<std::string> Collector::takeNews() {
   const std::lock_guard lock(mutex_);
+  std::vector<std::string> records;
   for (Entry& entry : entries_)
     if (const uint64_t told = std::exchange(entry.told, entry.finding.count); told != entry.told)
-      tell({entry.finding, entry.told - told, told == 0});
+      records.push_back(
+          fmt::format("{} {} {}", entry.fingerprint, entry.told - told, told == 0 ? entry.finding.json() : ""));
+  return records;
+}
+
+void Collector::addNews(std::string_view record) {
+  const size_t count = record.find(' ') + 1, json = record.find(' ', count) + 1;
+  Finding finding = json < record.size() ? Finding::fromJson(record.substr(json)) : Finding{};
+  std::from_chars(record.data() + count, record.data() + json, finding.count);
+  enter(std::move(finding), std::string(record.substr(0, count - 1)));
 }
 
 } // namespace drywave::check

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "check/finding.h"
+#include "check/origins.h"
 #include "check/suppressions.h"
 #include "support/fork.h"
 
@@ -41,17 +42,17 @@ public:
   /// How many findings were suppressed, not counting repeats.
   uint64_t suppressed() const;
 
-  struct News {
-    const Finding& finding;
-    uint64_t count; ///< Since the last call.
-    bool first;     ///< Whether it is told for the first time.
-  };
-  /// Tells of what has happened since the last call, suppressed or not.
-  void takeNews(const std::function<void(const News&)>& tell);
+  /// What has happened since the last call, as records of text for the `addNews` of a collector in another process.
+  std::vector<std::string> takeNews();
+  void addNews(std::string_view record);
+
+  /// A front tells it of the program's allocations, and findings then say where theirs were made and freed.
+  Origins& origins() { return origins_; }
 
 private:
   struct Entry {
     Finding finding;
+    std::string fingerprint;
     bool suppressed = false;
     uint64_t told = 0;
   };
@@ -60,9 +61,11 @@ private:
   using Key = std::tuple<uint64_t, uint64_t, Tool, bool, std::string_view, const target::Target*, size_t, Name>;
 
   size_t enter(Finding finding);
+  size_t enter(Finding finding, std::string fingerprint);
 
   Suppressions suppressions_;
   Listener listener_;
+  Origins origins_;
   mutable ForkSafeMutex mutex_;
   std::vector<Entry> entries_;
   std::map<std::string, size_t> byFingerprint_;

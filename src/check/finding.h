@@ -55,6 +55,9 @@ struct Finding {
 
   /// The report for people, in several lines with no newline at the end.
   std::string text() const;
+  /// The same facts as a JSON object, on one line.
+  std::string json() const;
+  static Finding fromJson(std::string_view text);
 };
 
 } // namespace drywave::check

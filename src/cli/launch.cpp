@@ -1,4 +1,6 @@
+#include "check/suite/suite.h"
 #include "cli/bound_arguments.h"
+#include "cli/check_options.h"
 #include "cli/output_diverted.h"
 #include "cli/shared_options.h"
 #include "cli/subcommand.h"
@@ -67,14 +69,24 @@ public:
                   [this](auto& bytes) { launch_.stackBytes = parseNumber(bytes, 0, device::maxScratchBytes); });
     options.flag("--cooperative", "Keep all blocks resident at once", launch_.cooperative);
     options.flag("--json", "Print a report to standard output", json_);
+    options.value("--check", "TOOL[,...]", "Check the launch with these tools of `drywave check`, or with all",
+                  [this](auto& names) { tools_ = check::ToolSet::parse(names); });
+    check_.declare(options);
     run_.declare(options);
     compiler_.declare(options);
     options.trailing("FLAGS", "Passed to the compiler when FILE is a source", compiler_.request.flags);
   }
 
   int run() override {
+    if (check_.wereGiven() && !tools_)
+      throw invalidInput("--suppressions, --sarif, --error-exitcode and --schedule-seed need --check");
     const std::vector<object::Bundle> bundles = object::readBundles(codeFile());
     device::Device device(deviceOptions(bundles));
+    std::optional<check::Suite> suite;
+    if (tools_) {
+      check_.chosen.tools = *tools_;
+      suite.emplace(check_.chosen, printFinding).attach(device);
+    }
     device::Launch launch = launch_;
     launch.dimensions = dimensions_;
     loadKernel(bundles, device, launch);
@@ -83,23 +95,42 @@ public:
       if (isSameFile(output.path, file_))
         throw invalidInput("the output {} would overwrite the kernel's file", output.path);
 
+    if (suite)
+      suite->beforeLaunch(launch);
+    const std::optional<device::Fault> fault = perform(device, launch);
+    if (!fault)
+      arguments.writeOutputs();
+    std::optional<check::Report> findings;
+    if (suite) {
+      findings = suite->report();
+      if (fault && statusOf(fault) == KernelFault)
+        findings->faults.push_back(fault->json());
+    }
+    if (json_)
+      printReport(device, launch, fault ? std::span<const BoundArguments::Output>() : arguments.outputs(), fault,
+                  findings);
+    return findings ? check_.conclude(*findings, statusOf(fault)) : statusOf(fault);
+  }
+
+private:
+  std::optional<device::Fault> perform(device::Device& device, const device::Launch& launch) const {
     interruptOnCtrlC();
     try {
       const auto diverted = json_ ? std::make_optional<OutputDiverted>() : std::nullopt;
       hostcall::runWithServices(device, launch);
+      return std::nullopt;
     } catch (const device::KernelFault& fault) {
-      if (json_)
-        printReport(device, launch, {}, &fault.fault());
       fmt::print(stderr, "drywave: {}\n", fault.what());
-      return fault.fault().cause == device::Fault::Cause::Interrupt ? Interrupted : exitCodeFor(fault.kind());
+      return fault.fault();
     }
-    arguments.writeOutputs();
-    if (json_)
-      printReport(device, launch, arguments.outputs(), nullptr);
-    return Success;
   }
 
-private:
+  static ExitCode statusOf(const std::optional<device::Fault>& fault) {
+    if (!fault)
+      return Success;
+    return fault->cause == device::Fault::Cause::Interrupt ? Interrupted : exitCodeFor(fault->kind);
+  }
+
   ValueHandler dimensionsInto(Dim3& size) {
     return [this, &size](auto& text) { dimensions_ = std::max(dimensions_, parseDimensions(text, size)); };
   }
@@ -107,13 +138,8 @@ private:
   std::string codeFile() {
     if (!toolchain::isDeviceSource(file_))
       return file_;
-    toolchain::CompileRequest& request = compiler_.request;
-    request.sources = {file_};
-    request.targets = {run_.arch.value_or(target::TargetId::parse(defaultTarget))};
-    request.lineTables = true;
-    const toolchain::CachedBuild build = toolchain::compileCached(compiler_.findToolchain(), request);
-    fmt::print(stderr, "{}", build.warnings);
-    return build.path;
+    compiler_.request.sources = {file_};
+    return compiler_.buildToRun(run_.arch.value_or(target::TargetId::parse(defaultTarget)));
   }
 
   target::TargetId chooseTarget(const std::vector<object::Bundle>& bundles) const {
@@ -159,17 +185,20 @@ private:
   }
 
   static void printReport(const device::Device& device, const device::Launch& launch,
-                          std::span<const BoundArguments::Output> outputs, const device::Fault* fault) {
+                          std::span<const BoundArguments::Output> outputs, const std::optional<device::Fault>& fault,
+                          const std::optional<check::Report>& findings) {
     Json written = Json::array();
     for (const BoundArguments::Output& output : outputs)
       written.push_back({{"file", output.path}, {"bytes", output.array.elements.size()}});
-    const Json report{{"kernel", launch.kernel->name},
-                      {"target", device.target().str()},
-                      {"grid", {launch.grid.x, launch.grid.y, launch.grid.z}},
-                      {"block", {launch.block.x, launch.block.y, launch.block.z}},
-                      {"statistics", Json::parse(device.statistics().json())},
-                      {"outputs", written},
-                      {"fault", fault != nullptr ? Json::parse(fault->json()) : Json()}};
+    Json report{{"kernel", launch.kernel->name},
+                {"target", device.target().str()},
+                {"grid", {launch.grid.x, launch.grid.y, launch.grid.z}},
+                {"block", {launch.block.x, launch.block.y, launch.block.z}},
+                {"statistics", Json::parse(device.statistics().json())},
+                {"outputs", written},
+                {"fault", fault ? Json::parse(fault->json()) : Json()}};
+    if (findings)
+      report["check"] = Json::parse(findings->json());
     fmt::print("{}\n", report.dump(2, ' ', false, Json::error_handler_t::replace));
   }
 
@@ -178,6 +207,8 @@ private:
   unsigned dimensions_ = 1;
   std::vector<ArgumentSpec> specs_;
   bool json_ = false;
+  std::optional<check::ToolSet> tools_;
+  CheckOptions check_;
   RunOptions run_;
   CompileOptions compiler_;
 };

@@ -1,5 +1,6 @@
 #include "cli/launcher.h"
 
+#include "check/collector.h"
 #include "cli/exit_status.h"
 #include "support/installation.h"
 
@@ -96,30 +97,47 @@ int Launcher::exitStatus() const {
   return status_.succeeded() && nothingWasChecked_ ? Unsupported : status_.code;
 }
 
-std::string Launcher::report() const {
+check::Report Launcher::checkReport(const check::Options& options) const {
+  const hip::Counters& counters = session_.counters();
+  check::Report report{
+      .tools = options.tools, .launches = counters.launches, .checkedLaunches = counters.checkedLaunches};
+  check::Collector collector(options.suppressions);
+  for (const auto& [kind, text] : incidents_) {
+    if (kind == Kind::Finding)
+      collector.addNews(text);
+    else if (kind == Kind::Fault)
+      report.faults.push_back(text);
+  }
+  report.take(collector);
+  return report;
+}
+
+std::string Launcher::report(int status, const check::Report* findings) const {
   using Json = nlohmann::ordered_json;
   Json faults = Json::array(), unsupported = Json::array(), errors = Json::array();
   for (const auto& [kind, text] : incidents_) {
     Json& messages = kind == Kind::UnsupportedCall ? unsupported : errors;
     if (kind == Kind::Fault || kind == Kind::UnsupportedCode || kind == Kind::Interruption)
       faults.push_back(Json::parse(text));
-    else if (std::find(messages.begin(), messages.end(), text) == messages.end())
+    else if (kind != Kind::Finding && std::find(messages.begin(), messages.end(), text) == messages.end())
       messages.push_back(text);
   }
   const hip::Counters& counters = session_.counters();
-  const Json report{{"version", 1},
-                    {"command", arguments_},
-                    {"status", exitStatus()},
-                    {"programStatus", status_.code},
-                    {"launches", counters.launches.load()},
-                    {"workgroups", counters.workgroups.load()},
-                    {"waves", counters.waves.load()},
-                    {"interpretedRuns", counters.interpretedRuns.load()},
-                    {"compiledRuns", counters.compiledRuns.load()},
-                    {"seconds", static_cast<double>(counters.kernelNanoseconds) / 1e9},
-                    {"faults", faults},
-                    {"unsupported", unsupported},
-                    {"errors", errors}};
+  Json report{{"version", 1},
+              {"command", arguments_},
+              {"status", status},
+              {"programStatus", status_.code},
+              {"launches", counters.launches.load()},
+              {"workgroups", counters.workgroups.load()},
+              {"waves", counters.waves.load()},
+              {"interpretedRuns", counters.interpretedRuns.load()},
+              {"compiledRuns", counters.compiledRuns.load()},
+              {"seconds", static_cast<double>(counters.kernelNanoseconds) / 1e9},
+              {"faults", faults},
+              {"unsupported", unsupported},
+              {"errors", errors}};
+  if (findings != nullptr)
+    report["check"] = Json::parse(findings->json());
   return report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

@@ -1,6 +1,8 @@
 // Runs a program with drywave's HIP runtime in the place of AMD's, and learns what became of its kernels.
 #pragma once
 
+#include "check/options.h"
+#include "check/report.h"
 #include "hip/session/session.h"
 #include "support/process.h"
 
@@ -20,8 +22,10 @@ public:
 
   /// 86 or 87 when any of the program's processes earned it, whatever the program made of the error; else its own.
   int exitStatus() const;
+  /// What the tools found in all processes, given the options that the command had in its environment.
+  check::Report checkReport(const check::Options& options) const;
   /// As JSON.
-  std::string report() const;
+  std::string report(int status, const check::Report* findings = nullptr) const;
 
 private:
   bool saw(hip::Incident::Kind kind) const;

@@ -59,4 +59,12 @@ void CompileOptions::declare(Options& options) {
   options.value("-l", "LIBRARY", "Link a host library", appendTo(request.libraries)).repeatable();
 }
 
+std::string CompileOptions::buildToRun(const target::TargetId& target) {
+  request.targets = {target};
+  request.lineTables = true;
+  const toolchain::CachedBuild build = toolchain::compileCached(findToolchain(), request);
+  fmt::print(stderr, "{}", build.warnings);
+  return build.path;
+}
+
 } // namespace drywave::cli

@@ -30,6 +30,8 @@ struct CompileOptions {
 
   void declare(Options& options);
   toolchain::Toolchain findToolchain() const { return toolchain::Toolchain::find(toolchainFolder); }
+  /// Builds the request into the cache, with line tables, prints the warnings and returns the result's path.
+  std::string buildToRun(const target::TargetId& target);
 };
 
 } // namespace drywave::cli

@@ -12,7 +12,7 @@
 namespace drywave::hip {
 
 struct Counters {
-  std::atomic<uint64_t> launches, workgroups, waves, interpretedRuns, compiledRuns, kernelNanoseconds;
+  std::atomic<uint64_t> launches, workgroups, waves, interpretedRuns, compiledRuns, kernelNanoseconds, checkedLaunches;
 };
 
 struct Incident {
@@ -23,6 +23,7 @@ struct Incident {
     UnsupportedCall = 'C', ///< `text` names it.
     Failure = 'X',         ///< Queued work failed for a reason other than its kernel.
     Refusal = 'R',         ///< A call returned an error that the user was told more about.
+    Finding = 'D',         ///< `text` is a record of a `check::Collector`.
   };
 
   Kind kind;

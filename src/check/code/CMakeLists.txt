@@ -1,0 +1,1 @@
+drywave_library(check_code USES check isa inspect)

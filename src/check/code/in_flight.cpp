@@ -1,0 +1,43 @@
+#include "check/code/in_flight.h"
+
+namespace drywave::check {
+
+void InFlight::start(const isa::Step& step, isa::Tracking tracking, unsigned capacity) {
+  if (tracking.inOrder) {
+    for (Entry& entry : entries_)
+      entry.younger += entry.counter == tracking.counter && entry.inOrder;
+    std::erase_if(entries_,
+                  [&](const Entry& entry) { return entry.counter == tracking.counter && entry.younger >= capacity; });
+  }
+  const auto result = std::ranges::find_if(step.effects.uses, &isa::Use::writes);
+  const bool hasResult = result != step.effects.uses.end();
+  if (hasResult || (step.effects.is(isa::DataShare) && step.effects.is(isa::Stores)))
+    add({&step, tracking.counter, tracking.inOrder, 0, hasResult ? result->registers : isa::Registers{}});
+}
+
+void InFlight::wait(isa::Wait wait) {
+  std::erase_if(entries_, [&](const Entry& entry) {
+    return (wait.counters & isa::bitOf(entry.counter)) != 0 && entry.younger >= wait.outstanding;
+  });
+}
+
+bool InFlight::merge(const InFlight& other) {
+  bool changed = false;
+  for (const Entry& entry : other.entries_)
+    changed |= add(entry);
+  return changed;
+}
+
+bool InFlight::add(const Entry& entry) {
+  const auto place = std::ranges::lower_bound(entries_, entry.identity(), {}, &Entry::identity);
+  if (place == entries_.end() || place->identity() != entry.identity()) {
+    entries_.insert(place, entry);
+    return true;
+  }
+  const bool isYounger = entry.younger < place->younger;
+  if (isYounger)
+    *place = entry;
+  return isYounger;
+}
+
+} // namespace drywave::check

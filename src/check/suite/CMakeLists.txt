@@ -1,0 +1,1 @@
+drywave_library(check_suite USES check check_code device)

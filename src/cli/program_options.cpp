@@ -1,0 +1,47 @@
+#include "cli/program_options.h"
+
+#include "cli/check_options.h"
+#include "device/options.h"
+#include "support/file.h"
+
+#include <unistd.h>
+
+namespace drywave::cli {
+namespace {
+
+bool isProgram(const std::string& path) {
+  return isFile(path) && access(path.c_str(), X_OK) == 0 && !path.substr(path.rfind('/') + 1).contains('.');
+}
+
+} // namespace
+
+void ProgramOptions::declare(Options& options) {
+  options.positional("SOURCE", "HIP or C++ files to compile into the program", appendTo(compile.request.sources))
+      .repeatable();
+  options.trailing("ARGS", "The program's arguments; without sources, the program itself comes first", arguments);
+  run.declare(options);
+  compile.declare(options);
+  options.value("--report", "FILE", "Write the launches and faults of all processes as JSON", [this](auto& file) {
+    checkReportFile(file);
+    reportFile = file;
+  });
+}
+
+Command ProgramOptions::command(std::string_view subcommand) {
+  device::parseEngine(run.engine);
+  device::memoryBytesFromEnvironment();
+  Command command{arguments, run.environment()};
+  if (const std::vector<std::string>& sources = compile.request.sources; !sources.empty()) {
+    if (isProgram(sources.front()))
+      throw invalidInput("{0} is a program, not a source; run it with 'drywave {1} -- {0}'", sources.front(),
+                         subcommand);
+    compile.request.emit = toolchain::Emit::Executable;
+    command.arguments.insert(command.arguments.begin(),
+                             compile.buildToRun(run.arch.value_or(device::Options().target)));
+  }
+  if (command.arguments.empty())
+    throw invalidInput("{} needs sources to compile, or '--' and a program", subcommand);
+  return command;
+}
+
+} // namespace drywave::cli
