@@ -16,9 +16,10 @@ unsigned hostCores() {
   return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
 }
 
-bool isMappedOnHost(uint64_t address) {
-  unsigned char resident = 0;
-  return mincore(reinterpret_cast<void*>(address - address % getpagesize()), 1, &resident) == 0;
+bool isMappedOnHost(uint64_t address, uint64_t size) {
+  const uint64_t before = address % getpagesize();
+  // This writes nothing, and fails at a hole.
+  return size <= INT64_MAX && msync(reinterpret_cast<void*>(address - before), before + size, MS_ASYNC) == 0;
 }
 
 } // namespace drywave::device

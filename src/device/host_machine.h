@@ -9,7 +9,7 @@ namespace drywave::device {
 uint64_t hostMemoryBytes();
 /// Those that this process may run on.
 unsigned hostCores();
-bool isMappedOnHost(uint64_t address);
+bool isMappedOnHost(uint64_t address, uint64_t size = 1);
 
 /// While it lives, this thread rounds to nearest, keeps denormals and traps nothing, whatever the program has set.
 class DefaultFloatEnvironment {

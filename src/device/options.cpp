@@ -3,6 +3,7 @@
 #include "support/process.h"
 
 #include <charconv>
+#include <cmath>
 
 namespace drywave::device {
 namespace {
@@ -46,9 +47,28 @@ lift::Numerics parseNumerics(std::string_view name) {
   return name == "fast" ? lift::Numerics::Fast : lift::Numerics::Exact;
 }
 
+uint64_t parseMemorySize(std::string_view text) {
+  constexpr std::string_view units = "KMGT";
+  double number = 0;
+  const std::string_view suffix(std::from_chars(text.begin(), text.end(), number, std::chars_format::fixed).ptr,
+                                text.end());
+  const size_t unit = units.find(suffix.empty() ? 'M' : static_cast<char>(std::toupper(suffix.front())));
+  const bool isUnit = unit != units.npos && (suffix.size() <= 1 || suffix.substr(1) == "B" || suffix.substr(1) == "iB");
+  const double bytes = isUnit ? std::ldexp(number, 10 * static_cast<int>(unit + 1)) : 0;
+  if (!(bytes >= 1 && bytes <= 0x1p40))
+    throw invalidInput("'{}' is not a size up to 1T, such as 512M or 16G", text);
+  return static_cast<uint64_t>(bytes);
+}
+
+unsigned deviceCountFromEnvironment() {
+  unsigned count = 1;
+  readVariable("DRYWAVE_DEVICES", count, [](auto& text) { return parsePositive(text, maxDevices); });
+  return count;
+}
+
 uint64_t memoryBytesFromEnvironment() {
   uint64_t bytes = 0;
-  readVariable("DRYWAVE_MEMORY", bytes, [](auto& text) { return parsePositive(text, 1UL << 20) << 20; });
+  readVariable("DRYWAVE_MEMORY", bytes, parseMemorySize);
   return bytes;
 }
 

@@ -27,11 +27,17 @@ struct Options {
   /// Runs waves and workgroups in another order, which is the same for the same seed. It takes only one thread.
   std::optional<uint64_t> scheduleSeed;
 
-  /// The defaults, changed by DRYWAVE_ARCH, _ENGINE, _THREADS, _TIMEOUT, _NUMERICS and _MEMORY (in MiB).
+  /// The defaults, changed by DRYWAVE_ARCH, _ENGINE, _THREADS, _TIMEOUT, _NUMERICS and _MEMORY.
   static Options fromEnvironment();
 };
 
+/// From "512M", "1.5GiB" and the like. A bare number counts MiB.
+uint64_t parseMemorySize(std::string_view text);
 /// What DRYWAVE_MEMORY asks for, or zero.
 uint64_t memoryBytesFromEnvironment();
+
+inline constexpr unsigned maxDevices = 16;
+/// What DRYWAVE_DEVICES asks for, or one.
+unsigned deviceCountFromEnvironment();
 
 } // namespace drywave::device

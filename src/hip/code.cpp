@@ -52,7 +52,7 @@ void Registry::add(const Registration& registration) {
 bool Registry::isLoaded(const FatBinary* binary) {
   const std::lock_guard lock(mutex_);
   const auto found = binaries_.find(binary);
-  return found != binaries_.end() && found->second.module;
+  return found != binaries_.end() && !found->second.modules.empty();
 }
 
 void Registry::remove(const FatBinary* binary) {
@@ -60,18 +60,18 @@ void Registry::remove(const FatBinary* binary) {
   for (const Registration& registration : binaries_[binary].registrations) {
     for (auto [symbol, end] = symbols_.equal_range(registration.host); symbol != end;)
       symbol = symbol->second.registration.binary == binary ? symbols_.erase(symbol) : std::next(symbol);
-    if (registration.kind == Kind::ManagedVariable && memory_ != nullptr)
-      memory_->unregisterRange(registration.host);
+    if (registration.kind == Kind::ManagedVariable && allocations_ != nullptr)
+      allocations_->free(registration.host);
   }
   binaries_.erase(binary);
 }
 
-void Registry::unloadAll() {
+void Registry::unloadAll(const Gpu& gpu) {
   const std::lock_guard lock(mutex_);
   for (auto& [host, symbol] : symbols_)
-    symbol.function = nullptr;
+    symbol.functions.erase(gpu.ordinal);
   for (auto& [handle, binary] : binaries_)
-    binary.module = nullptr;
+    binary.modules.erase(gpu.ordinal);
 }
 
 Registry::Symbol* Registry::find(const void* host) {
@@ -79,57 +79,65 @@ Registry::Symbol* Registry::find(const void* host) {
   return found != symbols_.end() && found->first == host ? &found->second : nullptr;
 }
 
-const std::shared_ptr<device::Module>& Registry::moduleOf(device::Device& device, const FatBinary* handle) {
+const std::shared_ptr<device::Module>& Registry::moduleOf(Gpu& gpu, const FatBinary* handle) {
   Binary& binary = binaries_.at(handle);
-  if (binary.module)
-    return binary.module;
+  if (const auto loaded = binary.modules.find(gpu.ordinal); loaded != binary.modules.end())
+    return loaded->second;
   if (handle->magic != FatBinary::hipMagic)
     throw Refusal{Status::InvalidImage, fileHolding(handle) + " registers device code of an unknown kind"};
 
-  auto module = loadModule(device, object::readBundleInMemory(handle->bundle), fileHolding(handle));
+  auto module = loadModule(gpu.device, object::readBundleInMemory(handle->bundle), fileHolding(handle));
   for (const Registration& registration : binary.registrations)
     if (registration.kind == Kind::ManagedVariable)
       pointAtManagedVariable(*module, registration);
-  return binary.module = std::move(module);
+  return binary.modules[gpu.ordinal] = std::move(module);
 }
 
-std::shared_ptr<Function> Registry::kernel(device::Device& device, const void* host) {
+std::shared_ptr<Function> Registry::kernel(Gpu& gpu, const void* host) {
   const std::lock_guard lock(mutex_);
   Symbol* symbol = find(host);
-  require(symbol != nullptr && symbol->registration.kind == Kind::Kernel, Status::InvalidDeviceFunction);
-  if (symbol->function)
-    return symbol->function;
+  if (symbol == nullptr || symbol->registration.kind != Kind::Kernel)
+    return nullptr;
+  std::shared_ptr<Function>& function = symbol->functions[gpu.ordinal];
+  if (function)
+    return function;
 
-  const auto& module = moduleOf(device, symbol->registration.binary);
+  const auto& module = moduleOf(gpu, symbol->registration.binary);
   const object::Kernel* kernel = module->code().findKernel(symbol->registration.name);
   if (kernel == nullptr)
-    throw Refusal{Status::InvalidDeviceFunction,
-                  fmt::format("the code for {} lacks the kernel {}", device.target()->name,
-                              object::demangle(symbol->registration.name))};
-  return symbol->function = std::make_shared<Function>(module, kernel);
+    throw Refusal{Status::InvalidDeviceFunction, fmt::format("the code for {} lacks the kernel {}", gpu.target().name,
+                                                             object::demangle(symbol->registration.name))};
+  return function = std::make_shared<Function>(&gpu, module, kernel);
 }
 
-device::Global Registry::variable(device::Device& device, const void* host) {
+const char* Registry::nameOf(const void* host) {
+  const std::lock_guard lock(mutex_);
+  const Symbol* symbol = find(host);
+  return symbol != nullptr ? symbol->registration.name : nullptr;
+}
+
+device::Global Registry::variable(Gpu& gpu, const void* host) {
   const std::lock_guard lock(mutex_);
   const Symbol* symbol = find(host);
   require(symbol != nullptr && symbol->registration.kind != Kind::Kernel, Status::InvalidSymbol);
   const Registration& variable = symbol->registration;
   if (variable.kind == Kind::ManagedVariable)
     return {variable.host, variable.size};
-  const std::optional<device::Global> global = moduleOf(device, variable.binary)->findGlobal(variable.name);
+  const std::optional<device::Global> global = moduleOf(gpu, variable.binary)->findGlobal(variable.name);
   require(global.has_value(), Status::InvalidSymbol);
   return *global;
 }
 
 void Registry::share(const Registration& registration) {
-  if (registration.kind == Kind::ManagedVariable && memory_ != nullptr)
-    memory_->registerRange(registration.host, registration.size,
-                           {.kind = device::MemoryKind::Managed, .name = object::demangle(registration.name)});
+  if (registration.kind == Kind::ManagedVariable && allocations_ != nullptr)
+    allocations_->adopt(*owner_, registration.host, registration.size,
+                        {.kind = device::MemoryKind::Managed, .name = object::demangle(registration.name)});
 }
 
-void Registry::shareManagedVariablesWith(device::Memory& memory) {
+void Registry::shareManagedVariables(Allocations& allocations, Gpu& owner) {
   const std::lock_guard lock(mutex_);
-  memory_ = &memory;
+  allocations_ = &allocations;
+  owner_ = &owner;
   for (const auto& [host, symbol] : symbols_)
     share(symbol.registration);
 }

@@ -20,17 +20,23 @@ public:
     return handle;
   }
 
-  std::shared_ptr<T> find(const T* handle) const {
+  /// Null when there is no such object.
+  std::shared_ptr<T> tryFind(const T* handle) const {
     const std::lock_guard lock(mutex_);
     const auto found = objects_.find(handle);
-    require(found != objects_.end(), Status::InvalidHandle);
-    return found->second;
+    return found != objects_.end() ? found->second : nullptr;
   }
 
-  std::shared_ptr<T> remove(const T* handle) {
+  std::shared_ptr<T> find(const T* handle, Status otherwise = Status::InvalidHandle) const {
+    std::shared_ptr<T> object = tryFind(handle);
+    require(object != nullptr, otherwise);
+    return object;
+  }
+
+  std::shared_ptr<T> remove(const T* handle, Status otherwise = Status::InvalidHandle) {
     const std::lock_guard lock(mutex_);
     auto node = objects_.extract(handle);
-    require(!node.empty(), Status::InvalidHandle);
+    require(!node.empty(), otherwise);
     return std::move(node.mapped());
   }
 

@@ -3,6 +3,7 @@
 #include "object/occupancy.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace drywave::hip {
 
@@ -22,6 +23,16 @@ unsigned residentBlocks(const target::Target& target, const object::Kernel& kern
       std::max(ldsBytes, dynamicLdsBytes) > target.maxLdsBytes)
     return 0;
   return object::blocksPerUnit(target, kernel, blockThreads, ldsBytes);
+}
+
+uint64_t mostDynamicLds(const target::Target& target, const object::Kernel& kernel, uint64_t blockThreads,
+                        unsigned blocks) {
+  blocks = std::clamp(residentBlocks(target, kernel, blockThreads, 0), 1U, blocks);
+  uint64_t bytes = 0;
+  for (uint64_t bit = std::bit_floor(target.maxLdsBytes); bit != 0; bit /= 2)
+    if (residentBlocks(target, kernel, blockThreads, bytes + bit) >= blocks)
+      bytes += bit;
+  return bytes;
 }
 
 unsigned bestBlockSize(const target::Target& target, const object::Kernel& kernel, uint64_t dynamicLdsBytes,

@@ -14,6 +14,10 @@ unsigned threadsPerMultiprocessor(const target::Target& target);
 unsigned residentBlocks(const target::Target& target, const object::Kernel& kernel, uint64_t blockThreads,
                         uint64_t dynamicLdsBytes);
 
+/// How much dynamic LDS each block may have while that many are resident, or as many as can be.
+uint64_t mostDynamicLds(const target::Target& target, const object::Kernel& kernel, uint64_t blockThreads,
+                        unsigned blocks);
+
 /// The largest block of at most `limit` threads among those that keep the most threads resident.
 unsigned bestBlockSize(const target::Target& target, const object::Kernel& kernel, uint64_t dynamicLdsBytes,
                        unsigned limit);

@@ -1,61 +1,43 @@
 #include "hip/runtime.h"
 
-#include "capture/recorder.h"
 #include "hip/interrupt.h"
-#include "hip/occupancy.h"
-#include "hip/reporting.h"
+#include "hip/perform.h"
+#include "hip/shared_memory.h"
 
 #include <cstdlib>
 
 namespace drywave::hip {
 namespace {
 
-struct CooperativeTurn {
-  std::mutex mutex;
-};
+// Events keep their meaning after a failure, so that nobody waits for ever.
 
-Status statusOf(device::InvalidLaunch::Reason reason) {
-  using enum device::InvalidLaunch::Reason;
-  switch (reason) {
-  case Block:
-  case Grid:
-    return Status::InvalidConfiguration;
-  case LaunchBounds:
-    return Status::LaunchFailure;
-  case Scratch:
-    return Status::LaunchOutOfResources;
-  case WaveSize:
-    return Status::InvalidImage;
-  default:
-    return Status::InvalidValue;
-  }
+Marker queueRecord(Runtime& runtime, Stream& stream, Event& event) {
+  require(event.device == stream.gpu.ordinal, Status::InvalidHandle);
+  const auto time = std::make_shared<Event::Time>();
+  if (event.shared)
+    ++event.shared->counts.recorded;
+  Marker marker = runtime.streams.enqueue(stream, [time, shared = event.shared] {
+    *time = std::chrono::steady_clock::now();
+    if (shared)
+      ++shared->counts.reached;
+  });
+  event.update({marker, time});
+  return marker;
 }
 
-void validate(const device::Device& device, const device::Launch& launch) {
-  try {
-    device.validate(launch);
-  } catch (const device::InvalidLaunch& invalid) {
-    throw Refusal{statusOf(invalid.reason()), invalid.what()};
-  }
-  if (!launch.module->code().printfFormats().empty()) {
-    reportUnsupported("buffered printf (-mprintf-kind=buffered, or OpenCL's)");
-    throw Refusal{Status::NotSupported};
-  }
-  if (!launch.cooperative)
-    return;
-  const target::Target& target = *device.target().target;
-  const uint64_t resident = uint64_t{multiprocessors(target)} *
-                            residentBlocks(target, *launch.kernel, launch.block.volume(), launch.dynamicLdsBytes);
-  if (launch.workgroups().volume() > resident)
-    throw Refusal{Status::CooperativeLaunchTooLarge,
-                  fmt::format("cannot launch {} cooperatively: only {} of its {} blocks fit on the device at once",
-                              object::demangle(launch.kernel->name), resident, launch.workgroups().volume())};
+Marker queueWait(Runtime& runtime, Stream& stream, const Event& event) {
+  if (!event.shared)
+    return runtime.streams.enqueue(stream, [marker = event.latest().marker] { marker.wait(); });
+  return runtime.streams.enqueue(stream,
+                                 [&runtime, shared = event.shared, goal = event.shared->counts.recorded.load()] {
+                                   pollUntil(runtime, [&] { return shared->counts.reached >= goal; });
+                                 });
 }
 
 } // namespace
 
-Runtime::Runtime() : device(device::Options::fromEnvironment()) {
-  Registry::get().shareManagedVariablesWith(device.memory());
+Runtime::Runtime() {
+  Registry::get().shareManagedVariables(allocations, gpus[0]);
   watchForInterrupt();
   // This runs before the destructors of the libraries that kernels need, which were loaded earlier.
   on_exit([](int status, void* self) { static_cast<Runtime*>(self)->finish(status); }, this);
@@ -75,7 +57,7 @@ void Runtime::finish(int exitStatus) {
   if (exitStatus == 0)
     streams.synchronize();
   else
-    streams.abandon(device);
+    streams.abandon();
 }
 
 void Runtime::wait(const Marker& marker) const {
@@ -83,52 +65,54 @@ void Runtime::wait(const Marker& marker) const {
   checkHealth();
 }
 
-void Runtime::synchronize() {
-  streams.synchronize();
+void Runtime::synchronize(const Gpu& gpu) {
+  streams.synchronize(&gpu);
   checkHealth();
 }
 
-std::shared_ptr<hostcall::Services> Runtime::services() {
-  const std::lock_guard lock(mutex_);
-  if (!services_)
-    services_ = std::make_shared<hostcall::Services>(device.memory());
-  return services_;
-}
+Marker Runtime::submit(Stream& stream, Operation operation) {
+  const auto* wait = std::get_if<WaitForEvent>(&operation);
+  if (wait != nullptr && !wait->external)
+    if (const std::shared_ptr<CapturePoint> point = wait->event->latest().captured; point && point->capture()) {
+      point->join(stream);
+      return {};
+    }
+  if (const std::shared_ptr<Capture> capture = stream.capture()) {
+    capture->add(stream, std::move(operation));
+    return {};
+  }
+  streams.checkImplicitCapture(stream);
 
-device::Launch Runtime::prepare(const Function& function) {
-  return {.module = function.module,
-          .kernel = function.kernel,
-          .stackBytes = static_cast<uint32_t>(settings.stackBytes),
-          .services = services()};
-}
-
-void Runtime::launch(device::Launch launch, const Stream* stream) {
-  validate(device, launch);
-  if (launch.cooperative)
-    launch.services = hostcall::withGridSync(launch, device.memory());
-  streams.submit(stream, [this, launch = std::move(launch)] {
-    // As on hardware, which has one grid barrier, cooperative launches take turns.
-    const auto turn =
-        launch.cooperative ? std::unique_lock(perProcess<CooperativeTurn>().mutex) : std::unique_lock<std::mutex>();
-    reportLaunch();
-    reportWork(capture::run(device, launch));
-    finishInterrupt();
+  if (wait != nullptr)
+    return queueWait(*this, stream, *wait->event);
+  if (const auto* record = std::get_if<RecordEvent>(&operation))
+    return queueRecord(*this, stream, *record->event);
+  return streams.enqueue(stream, [this, operation = std::move(operation)] {
+    const auto* task = std::get_if<Task>(&operation);
+    if (!streams.isStopping() || (task != nullptr && task->evenAfterFailure))
+      perform(*this, operation);
   });
 }
 
-void Runtime::reset() {
-  streams.synchronize();
-  Registry::get().unloadAll();
-  {
-    const std::lock_guard lock(mutex_);
-    services_ = nullptr; // Device malloc's books go with the memory that they list.
-  }
-  device::Memory& memory = device.memory();
-  for (const device::Allocation& allocation : memory.allocations())
-    if (allocation.kind == device::MemoryKind::Registered)
-      memory.unregisterRange(allocation.pointer());
-    else if (allocation.kind != device::MemoryKind::Image && allocation.kind != device::MemoryKind::Runtime)
-      memory.free(allocation.pointer());
+std::shared_ptr<Function> Runtime::findFunction(Gpu& gpu, const void* entry) {
+  if (std::shared_ptr<Function> registered = Registry::get().kernel(gpu, entry))
+    return registered;
+  std::shared_ptr<Function> function =
+      functions.find(static_cast<const Function*>(entry), Status::InvalidDeviceFunction);
+  if (function->gpu != &gpu)
+    throw Refusal{Status::InvalidDevice,
+                  fmt::format("the kernel {} was loaded on device {}, and cannot run on device {}",
+                              object::demangle(function->kernel->name), function->gpu->ordinal, gpu.ordinal)};
+  return function;
+}
+
+void Runtime::reset(Gpu& gpu) {
+  streams.destroyAll(gpu);
+  // After a failure, no device may be left with work that would begin once that is forgotten.
+  streams.synchronize(streams.isStopping() ? nullptr : &gpu);
+  Registry::get().unloadAll(gpu);
+  allocations.reset(gpu);
+  gpu.reset();
   streams.clearFailure();
 }
 

@@ -1,58 +1,55 @@
 #pragma once
 
+#include "hip/allocations.h"
 #include "hip/code.h"
 #include "hip/streams.h"
-#include "hostcall/services.h"
 
 namespace drywave::hip {
 
-/// What the module API calls a module.
-struct LoadedModule {
-  std::shared_ptr<device::Module> module;
-  ForkSafeMutex mutex;
-  std::map<const object::Kernel*, Function*> functions; ///< The handles given out so far.
-};
-
-/// What a program may set for its device.
-struct DeviceSettings {
-  std::atomic<unsigned> flags = 0;
-  std::atomic<size_t> stackBytes = device::Launch().stackBytes, printfBytes = 1 << 20, heapBytes = 8 << 20;
-};
-
-/// The process's one device, and everything that the program has made on it.
+/// The process's devices, and everything that the program has made on them.
 class Runtime {
 public:
   /// Made on first use, as the DRYWAVE_* variables say. It is never destroyed.
   static Runtime& get();
 
-  /// Throws the device's failure, if there has been one.
+  /// The calling thread's current device.
+  Gpu& gpu() { return gpus.current(); }
+
+  /// Throws the failure of any device, if there has been one.
   void checkHealth() const { require(streams.failure() == Status::Success, streams.failure()); }
-  /// Each waits, then checks the device's health.
+  /// Each waits, then checks for a failure.
   void wait(const Marker& marker) const;
-  void synchronize();
+  void synchronize(const Gpu& gpu);
 
-  /// A launch of `function` that lacks its shape and arguments.
-  device::Launch prepare(const Function& function);
-  /// Refuses what hardware would refuse, and queues the rest.
-  void launch(device::Launch launch, const Stream* stream);
+  /// Hands the operation to the stream's capture, or else queues it and returns its place.
+  Marker submit(Stream& stream, Operation operation);
+  Marker submit(const Stream* handle, Operation operation) {
+    return submit(*streams.find(handle), std::move(operation));
+  }
 
-  /// Frees all that the program has allocated, reloads its variables and forgets any failure.
-  void reset();
+  /// The kernel that a program names by its host address or by a handle.
+  std::shared_ptr<Function> findFunction(Gpu& gpu, const void* entry);
 
-  device::Device device;
-  Streams streams;
+  /// Frees all that the program has made on the device, reloads its variables there and forgets any failure.
+  void reset(Gpu& gpu);
+
+  /// The runtime's one `Part`, for state that only some calls need. It is made on first use, and never destroyed.
+  template <typename Part>
+  Part& part() {
+    static Part& instance = *new Part(*this);
+    return instance;
+  }
+
+  Gpus gpus;
+  Streams streams{gpus};
+  Allocations allocations{gpus};
   Handles<Event> events;
   Handles<LoadedModule> modules;
   Handles<Function> functions;
-  DeviceSettings settings;
 
 private:
   Runtime();
-  std::shared_ptr<hostcall::Services> services();
   void finish(int exitStatus);
-
-  ForkSafeMutex mutex_;
-  std::shared_ptr<hostcall::Services> services_;
 };
 
 } // namespace drywave::hip

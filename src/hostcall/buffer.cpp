@@ -37,9 +37,7 @@ uint64_t print(std::span<const uint64_t> message) {
   if (message.empty())
     return -1;
   const std::string text = formatPrintf(message.subspan(1));
-  FILE* stream = (message.front() & 1) != 0 ? stderr : stdout;
-  std::fwrite(text.data(), 1, text.size(), stream);
-  std::fflush(stream);
+  printNow((message.front() & 1) != 0 ? stderr : stdout, text);
   return text.size();
 }
 
@@ -124,7 +122,7 @@ void Buffer::serveMemory(Slot& slot) {
     memory_.free(reinterpret_cast<void*>(address));
     return;
   }
-  slot[0] = reinterpret_cast<uint64_t>(memory_.allocate(size, {.name = "device heap"}));
+  slot[0] = reinterpret_cast<uint64_t>(memory_.allocate(size, {.name = std::string(heapName)}));
 }
 
 } // namespace drywave::hostcall

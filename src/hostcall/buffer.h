@@ -12,6 +12,9 @@
 
 namespace drywave::hostcall {
 
+/// Of the allocations from which kernels' malloc takes.
+inline constexpr std::string_view heapName = "device heap";
+
 class Buffer {
 public:
   explicit Buffer(device::Memory& memory);

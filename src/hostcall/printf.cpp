@@ -93,4 +93,9 @@ private:
 
 std::string formatPrintf(std::span<const uint64_t> words) { return Formatter(words).format(); }
 
+void printNow(FILE* stream, std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stream);
+  std::fflush(stream);
+}
+
 } // namespace drywave::hostcall

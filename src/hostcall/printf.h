@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
 #include <span>
 #include <string>
 
@@ -9,5 +10,8 @@ namespace drywave::hostcall {
 /// Formats what a kernel has sent: the format string, then its arguments. A number takes one word, and a string as
 /// many as hold it and its terminator. The text ends where the arguments run out.
 std::string formatPrintf(std::span<const uint64_t> words);
+
+/// Flushes too, so that the text is not lost if the program ends badly.
+void printNow(FILE* stream, std::string_view text);
 
 } // namespace drywave::hostcall

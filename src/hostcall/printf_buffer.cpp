@@ -13,8 +13,6 @@
 namespace drywave::hostcall {
 namespace {
 
-constexpr uint32_t capacity = 16 << 20;
-
 uint32_t numberIn(std::string_view text) {
   uint32_t number = 0;
   std::from_chars(text.begin(), text.end(), number);
@@ -113,23 +111,60 @@ std::map<uint32_t, Format> parseFormats(std::span<const std::string> entries) {
   return formats;
 }
 
+void appendOpenClRecords(std::string& text, std::span<const std::string> entries, ByteReader& records) {
+  const std::map<uint32_t, Format> formats = parseFormats(entries);
+  while (!records.atEnd()) {
+    const auto format = formats.find(records.read<uint32_t>());
+    if (format == formats.end())
+      return;
+    text += format->second.apply(records);
+  }
+}
+
+/// HIP's entries look like "0:0:8addc4c0362218ac,%d and %f".
+constexpr std::string_view hipPrefix = "0:0:";
+
+/// A record is its size and flags, then the hash of a constant format or else the format itself, then the arguments as
+/// a hostcall would send them.
+void appendHipRecords(std::string& text, std::span<const std::string> entries, ByteReader& records) {
+  constexpr uint32_t constantFormat = 2, flagBits = 2;
+  std::map<uint64_t, std::string_view> formats;
+  for (const std::string_view entry : entries) {
+    uint64_t hash = 0;
+    const char* end =
+        std::from_chars(entry.begin() + std::min(hipPrefix.size(), entry.size()), entry.end(), hash, 16).ptr;
+    formats[hash] = {std::min(end + 1, entry.end()), entry.end()};
+  }
+  while (!records.atEnd()) {
+    const auto control = records.read<uint32_t>();
+    ByteReader record(records.take((control >> flagBits) - uint32_t{sizeof control}), "a record of printf");
+    std::vector<uint64_t> words;
+    if ((control & constantFormat) != 0)
+      appendString(words, formats[record.read<uint64_t>()]);
+    while (!record.atEnd())
+      words.push_back(record.read<uint64_t>());
+    text += formatPrintf(words);
+  }
+}
+
 } // namespace
 
+/// The records follow it.
 struct PrintfBuffer::Shared {
   uint32_t used, size;
-  std::array<uint8_t, capacity> records;
 };
 
-PrintfBuffer::PrintfBuffer(const device::Launch& launch, device::Memory& memory)
-    : others_(launch.services), module_(launch.module), memory_(memory) {}
+PrintfBuffer::PrintfBuffer(const device::Launch& launch, device::Memory& memory, uint64_t capacity)
+    : others_(launch.services), module_(launch.module), memory_(memory),
+      capacity_(std::min<uint64_t>(capacity, INT32_MAX)) {}
 
 uint64_t PrintfBuffer::hiddenArgument(std::string_view kind) {
   if (kind != "hidden_printf_buffer")
     return others_->hiddenArgument(kind);
   if (shared_ == nullptr)
-    shared_ = static_cast<Shared*>(allocateForRuntime(memory_, sizeof(Shared), "printf buffer"));
+    shared_ = static_cast<Shared*>(allocateForRuntime(memory_, sizeof(Shared) + capacity_, "printf buffer"));
   shared_->used = 0;
-  shared_->size = sizeof(Shared);
+  shared_->size = capacity_;
   return reinterpret_cast<uint64_t>(shared_);
 }
 
@@ -137,15 +172,12 @@ std::string PrintfBuffer::text() const {
   std::string text;
   if (shared_ == nullptr)
     return text;
-  const std::map<uint32_t, Format> formats = parseFormats(module_->code().printfFormats());
-  ByteReader records(ByteView(shared_->records).first(std::min(shared_->used, capacity)), "the printf buffer");
+  const auto& entries = module_->code().printfFormats();
+  ByteReader records({reinterpret_cast<const uint8_t*>(shared_ + 1), std::min(shared_->used, capacity_)},
+                     "the printf buffer");
   try {
-    while (!records.atEnd()) {
-      const auto format = formats.find(records.read<uint32_t>());
-      if (format == formats.end())
-        break;
-      text += format->second.apply(records);
-    }
+    const bool isHip = !entries.empty() && entries.front().starts_with(hipPrefix);
+    (isHip ? appendHipRecords : appendOpenClRecords)(text, entries, records);
   } catch (const Error&) {
     return text;
   }

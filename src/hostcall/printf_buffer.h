@@ -1,5 +1,6 @@
-// OpenCL kernels print without the host's help. They append records to a buffer, each the number of a format in the
-// code object's metadata and then its arguments, and the host formats them when the kernel has ended.
+// OpenCL kernels print without the host's help, and so do HIP's with -mprintf-kind=buffered. They append records to a
+// buffer, each naming a format in the code object's metadata and then its arguments, and the host formats them when
+// the kernel has ended. OpenCL names a format by its number, and HIP by its hash.
 #pragma once
 
 #include "device/device.h"
@@ -9,7 +10,7 @@ namespace drywave::hostcall {
 class PrintfBuffer : public device::RuntimeServices {
 public:
   /// Passes everything else on to the services that `launch` has now.
-  PrintfBuffer(const device::Launch& launch, device::Memory& memory);
+  PrintfBuffer(const device::Launch& launch, device::Memory& memory, uint64_t capacity = 16 << 20);
   PrintfBuffer(const PrintfBuffer&) = delete;
   PrintfBuffer& operator=(const PrintfBuffer&) = delete;
   ~PrintfBuffer() override { memory_.free(shared_); }
@@ -26,6 +27,7 @@ private:
   std::shared_ptr<device::RuntimeServices> others_;
   std::shared_ptr<device::Module> module_;
   device::Memory& memory_;
+  uint32_t capacity_;
   Shared* shared_ = nullptr;
 };
 

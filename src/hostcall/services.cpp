@@ -17,10 +17,14 @@ struct GridInfo {
 
 class GridServices : public device::RuntimeServices {
 public:
-  GridServices(const device::Launch& launch, device::Memory& memory)
+  GridServices(const device::Launch& launch, device::Memory& memory, const GridGroup& group)
       : shared_(launch.services), memory_(memory),
         info_(new (allocateForRuntime(memory, sizeof(GridInfo), "grid barrier"))
-                  GridInfo{.allWorkItems = launch.workItems().volume(),
+                  GridInfo{.allGridsBarrier = group.barrier.get(),
+                           .gridIndex = group.index,
+                           .grids = group.grids,
+                           .earlierWorkItems = group.earlierWorkItems,
+                           .allWorkItems = group.barrier ? group.allWorkItems : launch.workItems().volume(),
                            .workgroups = static_cast<uint32_t>(launch.workgroups().volume())}) {}
   GridServices(const GridServices&) = delete;
   GridServices& operator=(const GridServices&) = delete;
@@ -59,8 +63,9 @@ uint64_t Services::hiddenArgument(std::string_view kind) {
 
 void Services::receive(uint32_t /*message*/, uint32_t /*payload*/) { buffer().serveReadyPackets(); }
 
-std::shared_ptr<device::RuntimeServices> withGridSync(const device::Launch& launch, device::Memory& memory) {
-  return std::make_shared<GridServices>(launch, memory);
+std::shared_ptr<device::RuntimeServices> withGridSync(const device::Launch& launch, device::Memory& memory,
+                                                      const GridGroup& group) {
+  return std::make_shared<GridServices>(launch, memory, group);
 }
 
 } // namespace drywave::hostcall

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "hostcall/buffer.h"
+#include "hostcall/grid_group.h"
 
 namespace drywave::hostcall {
 
@@ -23,6 +24,7 @@ private:
 };
 
 /// Adds what one cooperative launch needs to synchronise its grid.
-std::shared_ptr<device::RuntimeServices> withGridSync(const device::Launch& launch, device::Memory& memory);
+std::shared_ptr<device::RuntimeServices> withGridSync(const device::Launch& launch, device::Memory& memory,
+                                                      const GridGroup& group = {});
 
 } // namespace drywave::hostcall

@@ -36,6 +36,11 @@ Status endCall(Status status) {
   return status;
 }
 
+void forgetErrorBeforeLaunch() {
+  if (programVersion() < 7)
+    lastError = Status::Success;
+}
+
 Status statusOfCurrentException() {
   try {
     throw;

@@ -13,6 +13,8 @@ void setProgramVersion(int major);
 /// Records `status` as the thread's last error, if it is one, and returns it.
 Status endCall(Status status);
 Status statusOfCurrentException();
+/// Before HIP 7, hipGetLastError after a launch speaks of that launch alone, and programs count on it.
+void forgetErrorBeforeLaunch();
 
 /// For calls that still work after a kernel has faulted.
 template <typename Body>
@@ -34,6 +36,31 @@ Status call(Body body) {
   });
 }
 
-inline void checkDevice(int ordinal) { require(ordinal == 0, Status::InvalidDevice); }
+/// For those that are not safe while a stream is being captured.
+template <typename Body>
+Status unsafeCall(Body body) {
+  return call([&](Runtime& runtime) {
+    runtime.streams.checkUnsafeCall();
+    body(runtime);
+  });
+}
+
+/// For those that ask whether work is done. Programs poll, so "not ready" is not thrown.
+template <typename IsDone>
+Status poll(IsDone isDone) {
+  bool done = false;
+  const Status status = call([&](Runtime& runtime) {
+    done = isDone(runtime);
+    runtime.checkHealth();
+  });
+  return status == Status::Success && !done ? Status::NotReady : status;
+}
+
+/// For a result that the program may pass null for.
+template <typename T>
+void tellIfAsked(T* result, std::type_identity_t<T> value) {
+  if (result != nullptr)
+    *result = value;
+}
 
 } // namespace drywave::hip

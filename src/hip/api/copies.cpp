@@ -3,112 +3,79 @@
 
 namespace drywave::hip {
 
-/// hipMemcpy3DParms.
-struct Copy3d {
-  void* fromArray;
-  Position fromPosition;
-  Pitched from;
-  void* toArray;
-  Position toPosition;
-  Pitched to;
+/// hipMemcpy3DPeerParms.
+struct PeerCopy3d {
+  struct Side {
+    void* array;
+    Position position;
+    Pitched memory;
+    int device;
+  } from, to;
   Extent extent;
-  CopyKind kind;
-};
-
-/// The pointers of one side of a copy in the style of the driver API. `type` says which of them counts.
-struct Pointers {
-  int type;
-  void *host, *device, *array;
-
-  void* chosen() const {
-    const int hostType = programVersion() == 5 ? 0 : 1, arrayType = programVersion() == 5 ? 2 : 10;
-    require(type != arrayType); // No call hands out arrays yet.
-    return type == hostType ? host : device;
-  }
-};
-
-/// hip_Memcpy2D.
-struct DriverCopy2d {
-  struct Side {
-    size_t x, y;
-    Pointers pointers;
-    size_t pitch;
-
-    Pitched box(size_t width) const { return pitched(pointers.chosen(), pitch != 0 ? pitch : width).at({x, y}); }
-  } from, to;
-  size_t width, height;
-};
-
-/// HIP_MEMCPY3D, whose numbers grew to 64 bits in HIP 6.
-template <typename Number>
-struct DriverCopy3d {
-  struct Side {
-    Number x, y, z, level;
-    Pointers pointers;
-    Number pitch, height;
-
-    Pitched box() const { return Pitched{pointers.chosen(), pitch, pitch, height}.at({x, y, z}); }
-  } from, to;
-  Number width, height, depth;
 };
 
 namespace {
 
 using enum CopyKind;
 
+/// `describe` returns the checked copy.
+template <typename Describe>
+Status copy(Ordering ordering, Describe describe) {
+  return call([&](Runtime& runtime) { transfer(runtime, describe(runtime), ordering); });
+}
+
 Status copy1d(void* to, const void* from, size_t size, CopyKind kind, Ordering ordering = {}) {
-  return call([&](Runtime& runtime) { copy(runtime, to, from, size, kind, ordering); });
+  return copy(ordering, [&](Runtime& runtime) { return checkedCopy(runtime, to, from, size, kind); });
 }
 
-Status copy2d(Pitched to, Pitched from, Extent extent, CopyKind kind, Ordering ordering = {}) {
-  return call([&](Runtime& runtime) { copy(runtime, to, from, extent, kind, ordering); });
-}
-
-Status copy3d(const Copy3d* parameters, Ordering ordering = {}) {
-  return call([&](Runtime& runtime) {
-    const Copy3d& box = required(parameters);
-    require(box.fromArray == nullptr && box.toArray == nullptr);
-    copy(runtime, box.to.at(box.toPosition), box.from.at(box.fromPosition), box.extent, box.kind, ordering);
+Status copy2d(Box to, Box from, Extent extent, CopyKind kind, Ordering ordering = {}) {
+  return copy(ordering, [&](Runtime& runtime) {
+    require(std::max(to.pitch, from.pitch) <= INT32_MAX || extent.height <= 1);
+    return checkedCopy(runtime, to, from, extent, kind);
   });
 }
 
-Status driverCopy2d(const DriverCopy2d* parameters, Ordering ordering = {}) {
-  return call([&](Runtime& runtime) {
-    const auto& [from, to, width, height] = required(parameters);
-    copy(runtime, to.box(width), from.box(width), {width, height}, Default, ordering);
-  });
-}
-
-template <typename Number>
-Status driverCopy3dOf(const void* parameters, Ordering ordering) {
-  return call([&](Runtime& runtime) {
-    const auto& [from, to, width, height, depth] = required(static_cast<const DriverCopy3d<Number>*>(parameters));
-    copy(runtime, to.box(), from.box(), {width, height, depth}, Default, ordering);
-  });
+template <typename Parameters>
+Status copyAs(const Parameters* parameters, Ordering ordering = {}) {
+  return copy(ordering, [&](Runtime& runtime) { return checkedCopy(runtime, required(parameters)); });
 }
 
 Status driverCopy3d(const void* parameters, Ordering ordering = {}) {
-  return (programVersion() == 5 ? driverCopy3dOf<uint32_t> : driverCopy3dOf<size_t>)(parameters, ordering);
+  return copy(ordering, [&](Runtime& runtime) { return checkedCopy(runtime, readDriverCopy3d(parameters)); });
 }
 
-void* partOfSymbol(Runtime& runtime, const void* symbol, size_t offset, size_t size) {
-  const device::Global variable = Registry::get().variable(runtime.device, symbol);
-  require(offset <= variable.size && size <= variable.size - offset);
-  return static_cast<uint8_t*>(variable.address) + offset;
+void checkPeers(Runtime& runtime, int one, int other) {
+  require(runtime.gpus.has(one) && runtime.gpus.has(other), Status::InvalidDevice);
+}
+
+/// One that waits comes after the earlier work of both devices.
+Status copyToPeer(void* to, int toDevice, const void* from, int fromDevice, size_t size, Ordering ordering = {}) {
+  return copy(ordering, [&](Runtime& runtime) {
+    checkPeers(runtime, toDevice, fromDevice);
+    for (const int ordinal : {toDevice, fromDevice})
+      if (ordering.waits && ordinal != runtime.gpu().ordinal)
+        runtime.streams.synchronize(runtime.streams.nullOf(runtime.gpus[ordinal]));
+    return checkedCopy(runtime, to, from, size, DeviceToDevice);
+  });
+}
+
+Status copyToPeer3d(const PeerCopy3d* parameters, Ordering ordering = {}) {
+  return copy(ordering, [&](Runtime& runtime) {
+    const auto& [from, to, extent] = required(parameters);
+    checkPeers(runtime, to.device, from.device);
+    return checkedCopy(
+        runtime, Copy3d{from.array, from.position, from.memory, to.array, to.position, to.memory, extent, Default});
+  });
 }
 
 Status toSymbol(const void* symbol, const void* from, size_t size, size_t offset, CopyKind kind, Ordering ordering) {
-  return call([&](Runtime& runtime) {
-    require(kind != HostToHost && kind != DeviceToHost, Status::InvalidMemcpyDirection);
-    copy(runtime, partOfSymbol(runtime, symbol, offset, size), from, size, kind, ordering);
-  });
+  return copy(ordering,
+              [&](Runtime& runtime) { return checkedCopyToSymbol(runtime, symbol, from, size, offset, kind); });
 }
 
 Status fromSymbol(void* to, const void* symbol, size_t size, size_t offset, CopyKind kind, Ordering ordering) {
-  return call([&](Runtime& runtime) {
-    require(kind != HostToHost && kind != HostToDevice, Status::InvalidMemcpyDirection);
-    copy(runtime, to, partOfSymbol(runtime, symbol, offset, size), size, kind, ordering);
-  });
+  return copy(ordering,
+              [&](Runtime& runtime) { return checkedCopyFromSymbol(runtime, to, symbol, size, offset, kind); });
 }
 
 } // namespace
@@ -137,27 +104,48 @@ Status hipMemcpyDtoDAsync(void* to, const void* from, size_t size, Stream* strea
 }
 
 Status hipMemcpyPeer(void* to, int toDevice, const void* from, int fromDevice, size_t size) {
-  return toDevice == 0 && fromDevice == 0 ? hipMemcpyDtoD(to, from, size) : endCall(Status::InvalidDevice);
+  return copyToPeer(to, toDevice, from, fromDevice, size);
 }
 Status hipMemcpyPeerAsync(void* to, int toDevice, const void* from, int fromDevice, size_t size, Stream* stream) {
-  return toDevice == 0 && fromDevice == 0 ? hipMemcpyDtoDAsync(to, from, size, stream) : endCall(Status::InvalidDevice);
+  return copyToPeer(to, toDevice, from, fromDevice, size, queuedOn(stream));
+}
+Status hipMemcpy3DPeer(const PeerCopy3d* parameters) { return copyToPeer3d(parameters); }
+Status hipMemcpy3DPeerAsync(const PeerCopy3d* parameters, Stream* stream) {
+  return copyToPeer3d(parameters, queuedOn(stream));
+}
+
+/// The attributes only hint at how soon the sources are read.
+Status hipMemcpyBatchAsync(void** to, void** from, const size_t* sizes, size_t count, const void* /*attributes*/,
+                           const size_t* /*firstIndices*/, size_t /*attributeCount*/, size_t* failed, Stream* stream) {
+  return call([&](Runtime& runtime) {
+    tellIfAsked(failed, SIZE_MAX);
+    require(to != nullptr && from != nullptr && sizes != nullptr && count != 0);
+    std::vector<Copy> copies;
+    for (size_t i = 0; i < count; ++i) {
+      tellIfAsked(failed, i);
+      copies.push_back(checkedCopy(runtime, to[i], from[i], sizes[i], Default));
+    }
+    tellIfAsked(failed, SIZE_MAX);
+    for (const Copy& copy : copies)
+      transfer(runtime, copy, queuedOn(stream));
+  });
 }
 
 Status hipMemcpy2D(void* to, size_t toPitch, const void* from, size_t fromPitch, size_t width, size_t height,
                    CopyKind kind) {
-  return copy2d(pitched(to, toPitch), pitched(from, fromPitch), {width, height}, kind);
+  return copy2d(boxAt(to, toPitch), boxAt(from, fromPitch), {width, height}, kind);
 }
 Status hipMemcpy2DAsync(void* to, size_t toPitch, const void* from, size_t fromPitch, size_t width, size_t height,
                         CopyKind kind, Stream* stream) {
-  return copy2d(pitched(to, toPitch), pitched(from, fromPitch), {width, height}, kind, queuedOn(stream));
+  return copy2d(boxAt(to, toPitch), boxAt(from, fromPitch), {width, height}, kind, queuedOn(stream));
 }
 
-Status hipMemcpy3D(const Copy3d* parameters) { return copy3d(parameters); }
-Status hipMemcpy3DAsync(const Copy3d* parameters, Stream* stream) { return copy3d(parameters, queuedOn(stream)); }
+Status hipMemcpy3D(const Copy3d* parameters) { return copyAs(parameters); }
+Status hipMemcpy3DAsync(const Copy3d* parameters, Stream* stream) { return copyAs(parameters, queuedOn(stream)); }
 
-Status hipMemcpyParam2D(const DriverCopy2d* parameters) { return driverCopy2d(parameters); }
+Status hipMemcpyParam2D(const DriverCopy2d* parameters) { return copyAs(parameters); }
 Status hipMemcpyParam2DAsync(const DriverCopy2d* parameters, Stream* stream) {
-  return driverCopy2d(parameters, queuedOn(stream));
+  return copyAs(parameters, queuedOn(stream));
 }
 Status hipDrvMemcpy3D(const void* parameters) { return driverCopy3d(parameters); }
 Status hipDrvMemcpy3DAsync(const void* parameters, Stream* stream) {

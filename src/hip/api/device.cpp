@@ -1,42 +1,40 @@
-// There is one device, and it has one context.
 #include "hip/api/call.h"
 #include "hip/api/properties.h"
 
+#include <algorithm>
+#include <bit>
+
 namespace drywave::hip {
 namespace {
-
-constexpr const char* pciAddress = "0000:00:00.0";
 
 /// For the calls that report one thing about a device.
 template <typename T, typename Answer>
 Status tell(T* result, int ordinal, Answer answer) {
   return query([&](Runtime& runtime) {
     T& place = required(result);
-    checkDevice(ordinal);
-    place = answer(runtime);
+    place = answer(runtime.gpus[ordinal]);
   });
 }
 
 template <typename T>
-Status tellConstant(T* result, int ordinal, T value) {
-  return tell(result, ordinal, [=](Runtime&) { return value; });
+Status tellConstant(T* result, T value) {
+  return query([&](Runtime&) { required(result) = value; });
 }
 
-Status tellText(char* text, int size, int ordinal, std::string_view (*answer)(Runtime&)) {
-  return query([&](Runtime& runtime) {
-    require(text != nullptr && size > 0);
-    checkDevice(ordinal);
-    text[answer(runtime).copy(text, size - 1)] = '\0';
-  });
+/// Cuts the text short where it does not fit, and says whether it did.
+bool copyText(char* place, int size, std::string_view text) {
+  require(place != nullptr && size > 0);
+  place[text.copy(place, size - 1)] = '\0';
+  return std::ssize(text) < size;
 }
+
+std::string pciAddressOf(const Gpu& gpu) { return fmt::format("0000:{:02x}:00.0", pciBusOf(gpu)); }
 
 std::atomic<size_t>& limitOf(DeviceSettings& settings, unsigned which) {
   const std::array limits{&settings.stackBytes, &settings.printfBytes, &settings.heapBytes};
-  require(which < limits.size(), Status::UnsupportedLimit);
+  require(which < limits.size(), which == limits.size() ? Status::InvalidValue : Status::UnsupportedLimit);
   return *limits[which];
 }
-
-Runtime* contextOf(Runtime& runtime) { return &runtime; }
 
 } // namespace
 
@@ -46,123 +44,146 @@ Status hipInit(unsigned flags) {
   return query([&](Runtime&) { require(flags == 0); });
 }
 
-/// Each library answers as the last release of its line that this runtime follows.
+/// Each library answers as the last release of its line that this runtime follows. That needs no device.
 Status hipRuntimeGetVersion(int* version) {
   const int major = programVersion(), minor = major == 5 ? 7 : major == 6 ? 4 : 1;
-  return tellConstant(version, 0, major * 10'000'000 + minor * 100'000);
+  tellIfAsked(version, major * 10'000'000 + minor * 100'000);
+  return endCall(version != nullptr ? Status::Success : Status::InvalidValue);
 }
 
-Status hipGetDeviceCount(int* count) { return tellConstant(count, 0, 1); }
-Status hipGetDevice(int* ordinal) { return tellConstant(ordinal, 0, 0); }
-Status hipDeviceGet(int* device, int ordinal) { return tellConstant(device, ordinal, 0); }
+Status hipGetDeviceCount(int* count) {
+  tellIfAsked(count, 0);
+  return query([&](Runtime& runtime) { required(count) = runtime.gpus.count(); });
+}
+
+Status hipGetDevice(int* ordinal) {
+  return query([&](Runtime& runtime) { required(ordinal) = runtime.gpu().ordinal; });
+}
+
+Status hipDeviceGet(int* device, int ordinal) {
+  return tell(device, ordinal, [](const Gpu& gpu) { return gpu.ordinal; });
+}
 
 Status hipSetDevice(int ordinal) {
-  return query([&](Runtime&) { checkDevice(ordinal); });
+  return query([&](Runtime& runtime) { Gpus::makeCurrent(runtime.gpus[ordinal]); });
 }
 
+/// The devices are alike and always free, so here and below the first will do.
 Status hipChooseDevice(int* ordinal, const void* wanted) {
-  return wanted != nullptr ? hipGetDevice(ordinal) : endCall(Status::InvalidValue);
+  return wanted != nullptr ? tellConstant(ordinal, 0) : endCall(Status::InvalidValue);
+}
+
+Status hipSetValidDevices(const int* ordinals, int count) {
+  return query([&](Runtime& runtime) {
+    require(count >= 0 && count <= runtime.gpus.count() && (count == 0 || ordinals != nullptr));
+    for (int i = 0; i < count; ++i)
+      require(runtime.gpus.has(ordinals[i]), Status::InvalidDevice);
+    Gpus::makeCurrent(runtime.gpus[count != 0 ? ordinals[0] : 0]);
+  });
 }
 
 Status hipDeviceSynchronize() {
-  return call([](Runtime& runtime) { runtime.synchronize(); });
+  return call([](Runtime& runtime) {
+    runtime.streams.checkDeviceWait(runtime.gpu());
+    runtime.synchronize(runtime.gpu());
+  });
 }
 
 Status hipDeviceReset() {
-  return query([](Runtime& runtime) { runtime.reset(); });
+  return query([](Runtime& runtime) { runtime.reset(runtime.gpu()); });
 }
 
 Status hipGetDevicePropertiesR0000(PropertiesV5* properties, int ordinal) {
-  return tell(properties, ordinal, [](Runtime& runtime) { return propertiesV5Of(runtime.device); });
+  return tell(properties, ordinal, propertiesV5Of);
 }
 
 Status hipGetDevicePropertiesR0600(Properties* properties, int ordinal) {
-  return tell(properties, ordinal, [](Runtime& runtime) { return propertiesOf(runtime.device); });
+  return tell(properties, ordinal, propertiesOf);
 }
 
 Status hipDeviceGetAttribute(int* value, int attribute, int ordinal) {
-  return tell(value, ordinal, [&](Runtime& runtime) { return attributeOf(runtime.device, attribute); });
+  // These two are the addresses of registers, which there are not.
+  constexpr int flushMemory = 10005, flushRegisters = 10006;
+  if (attribute == flushMemory || attribute == flushRegisters)
+    return tell(reinterpret_cast<void**>(value), ordinal, [](const Gpu&) { return nullptr; });
+  return tell(value, ordinal, [&](const Gpu& gpu) { return attributeOf(gpu, attribute); });
 }
 
 Status hipDeviceTotalMem(size_t* bytes, int ordinal) {
-  return tell(bytes, ordinal, [](Runtime& runtime) { return runtime.device.memory().capacity(); });
+  return tell(bytes, ordinal, [](Gpu& gpu) { return gpu.device.memory().capacity(); });
 }
 
 Status hipDeviceGetUuid(std::array<char, 16>* uuid, int ordinal) {
-  return tell(uuid, ordinal, [](Runtime& runtime) { return propertiesOf(runtime.device).uuid; });
+  return tell(uuid, ordinal, [](const Gpu& gpu) { return propertiesOf(gpu).uuid; });
 }
 
 Status hipDeviceComputeCapability(int* major, int* minor, int ordinal) {
-  return tell(major, ordinal, [&](Runtime& runtime) {
-    const Properties properties = propertiesOf(runtime.device);
+  return tell(major, ordinal, [&](const Gpu& gpu) {
+    const Properties properties = propertiesOf(gpu);
     required(minor) = properties.minor;
     return properties.major;
   });
 }
 
 Status hipDeviceGetName(char* name, int size, int ordinal) {
-  return tellText(name, size, ordinal, [](Runtime& runtime) { return runtime.device.target()->product.name; });
+  return query([&](Runtime& runtime) { copyText(name, size, runtime.gpus[ordinal].target().product.name); });
 }
 
 Status hipDeviceGetPCIBusId(char* address, int size, int ordinal) {
-  return tellText(address, size, ordinal, [](Runtime&) { return std::string_view(pciAddress); });
+  return query([&](Runtime& runtime) { require(copyText(address, size, pciAddressOf(runtime.gpus[ordinal]))); });
 }
 
 Status hipDeviceGetByPCIBusId(int* ordinal, const char* address) {
-  const bool isOurs = address != nullptr && std::string_view(address) == pciAddress;
-  return isOurs ? hipGetDevice(ordinal) : endCall(Status::InvalidValue);
+  return query([&](Runtime& runtime) {
+    require(address != nullptr);
+    const auto found = std::ranges::find(runtime.gpus, address, pciAddressOf);
+    require(found != runtime.gpus.end());
+    required(ordinal) = found->ordinal;
+  });
 }
 
-/// A device is not its own peer.
-Status hipDeviceCanAccessPeer(int* can, int ordinal, int peer) { return tellConstant(can, ordinal | peer, 0); }
-Status hipDeviceEnablePeerAccess(int /*peer*/, unsigned /*flags*/) { return endCall(Status::InvalidDevice); }
-Status hipDeviceDisablePeerAccess(int /*peer*/) { return endCall(Status::InvalidDevice); }
-
 Status hipDeviceGetLimit(size_t* value, unsigned which) {
-  return tell(value, 0, [&](Runtime& runtime) { return limitOf(runtime.settings, which).load(); });
+  return query([&](Runtime& runtime) {
+    size_t& place = required(value);
+    place = limitOf(runtime.gpu().settings, which);
+  });
 }
 
 Status hipDeviceSetLimit(unsigned which, size_t value) {
   return call([&](Runtime& runtime) {
-    std::atomic<size_t>& limit = limitOf(runtime.settings, which);
-    require(&limit != &runtime.settings.stackBytes || value <= device::maxScratchBytes);
+    DeviceSettings& settings = runtime.gpu().settings;
+    std::atomic<size_t>& limit = limitOf(settings, which);
+    require(&limit != &settings.stackBytes || value <= device::maxScratchBytes);
     limit = value;
   });
 }
 
 Status hipGetDeviceFlags(unsigned* flags) {
-  return tell(flags, 0, [](Runtime& runtime) { return runtime.settings.flags.load(); });
+  return query([&](Runtime& runtime) { required(flags) = runtime.gpu().settings.flags; });
 }
 
+/// Only the way of waiting is kept.
 Status hipSetDeviceFlags(unsigned flags) {
   return call([&](Runtime& runtime) {
-    constexpr unsigned known = 0x1f;
-    require((flags & ~known) == 0);
-    runtime.settings.flags = flags;
+    constexpr unsigned known = 0x1f, waysOfWaiting = 7;
+    require((flags & ~known) == 0 && std::popcount(flags & waysOfWaiting) <= 1);
+    runtime.gpu().settings.flags = flags & waysOfWaiting;
   });
 }
 
+// There is no profiler to start or stop.
+Status hipProfilerStart() {
+  return query([](Runtime&) {});
+}
+
 // AMD's GPUs have one arrangement of caches and one width of LDS banks, whatever a program prefers.
-Status hipDeviceGetCacheConfig(int* preference) { return tellConstant(preference, 0, 0); }
-Status hipDeviceGetSharedMemConfig(int* bankSize) { return tellConstant(bankSize, 0, 1); }
+Status hipDeviceGetCacheConfig(int* preference) { return tellConstant(preference, 0); }
+Status hipDeviceGetSharedMemConfig(int* bankSize) { return tellConstant(bankSize, 1); }
 Status hipDeviceSetCacheConfig(unsigned preference) {
   return query([&](Runtime&) { require(preference <= 3); });
 }
 Status hipDeviceSetSharedMemConfig(unsigned bankSize) {
   return query([&](Runtime&) { require(bankSize <= 2); });
-}
-
-Status hipCtxCreate(Runtime** context, unsigned /*flags*/, int ordinal) { return tell(context, ordinal, contextOf); }
-Status hipCtxGetCurrent(Runtime** context) { return tell(context, 0, contextOf); }
-Status hipDevicePrimaryCtxRetain(Runtime** context, int ordinal) { return tell(context, ordinal, contextOf); }
-Status hipDevicePrimaryCtxRelease(int ordinal) { return hipSetDevice(ordinal); }
-
-Status hipCtxSetCurrent(const Runtime* context) {
-  return query([&](Runtime& runtime) { require(context == nullptr || context == &runtime, Status::InvalidContext); });
-}
-
-Status hipCtxDestroy(const Runtime* context) {
-  return query([&](Runtime& runtime) { require(context == &runtime); });
 }
 
 } // extern "C"

@@ -9,7 +9,7 @@ template <typename T>
 Status fillRows(void* to, size_t pitch, T value, size_t count, size_t rows, Ordering ordering = {}) {
   return call([&](Runtime& runtime) {
     require(count <= SIZE_MAX / sizeof(T));
-    fill(runtime, pitched(to, pitch), {count * sizeof(T), rows}, value, sizeof(T), ordering);
+    transfer(runtime, checkedFill(runtime, boxAt(to, pitch), {count * sizeof(T), rows}, value, sizeof(T)), ordering);
   });
 }
 
@@ -19,7 +19,10 @@ Status fillRow(void* to, T value, size_t count, Ordering ordering = {}) {
 }
 
 Status fillBox(Pitched to, int value, Extent extent, Ordering ordering = {}) {
-  return call([&](Runtime& runtime) { fill(runtime, to, extent, value, 1, ordering); });
+  return call([&](Runtime& runtime) {
+    require(extent.isEmpty() || to.height == 0 || extent.height <= to.height);
+    transfer(runtime, checkedFill(runtime, to.box(), extent, value, 1), ordering);
+  });
 }
 
 } // namespace
@@ -49,6 +52,25 @@ Status hipMemset2D(void* to, size_t pitch, int value, size_t width, size_t heigh
 }
 Status hipMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height, Stream* stream) {
   return fillRows<uint8_t>(to, pitch, value, width, height, queuedOn(stream));
+}
+
+Status hipMemsetD2D8(void* to, size_t pitch, uint8_t value, size_t count, size_t rows) {
+  return fillRows(to, pitch, value, count, rows);
+}
+Status hipMemsetD2D8Async(void* to, size_t pitch, uint8_t value, size_t count, size_t rows, Stream* stream) {
+  return fillRows(to, pitch, value, count, rows, queuedOn(stream));
+}
+Status hipMemsetD2D16(void* to, size_t pitch, uint16_t value, size_t count, size_t rows) {
+  return fillRows(to, pitch, value, count, rows);
+}
+Status hipMemsetD2D16Async(void* to, size_t pitch, uint16_t value, size_t count, size_t rows, Stream* stream) {
+  return fillRows(to, pitch, value, count, rows, queuedOn(stream));
+}
+Status hipMemsetD2D32(void* to, size_t pitch, uint32_t value, size_t count, size_t rows) {
+  return fillRows(to, pitch, value, count, rows);
+}
+Status hipMemsetD2D32Async(void* to, size_t pitch, uint32_t value, size_t count, size_t rows, Stream* stream) {
+  return fillRows(to, pitch, value, count, rows, queuedOn(stream));
 }
 
 Status hipMemset3D(Pitched to, int value, Extent extent) { return fillBox(to, value, extent); }

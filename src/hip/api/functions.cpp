@@ -15,16 +15,16 @@ struct FunctionAttributes {
 
 namespace {
 
-const target::Target& targetOf(Runtime& runtime) { return *runtime.device.target().target; }
+const target::Target& targetOf(Runtime& runtime) { return runtime.gpu().target(); }
 
 std::shared_ptr<Function> find(Runtime& runtime, const void* address) {
-  return Registry::get().kernel(runtime.device, address);
+  return runtime.findFunction(runtime.gpu(), address);
 }
 std::shared_ptr<Function> find(Runtime& runtime, const Function* handle) { return runtime.functions.find(handle); }
 
 FunctionAttributes attributesOf(Runtime& runtime, const Function& function) {
   const object::Kernel& kernel = *function.kernel;
-  const Properties device = propertiesOf(runtime.device);
+  const Properties device = propertiesOf(runtime.gpu());
   const int version = device.major * 10 + device.minor;
   return {.binaryVersion = version,
           .localBytes = kernel.descriptor.scratchBytes,
@@ -67,11 +67,15 @@ Status checkPreference(const void* kernel, bool valid) {
 extern "C" {
 
 Status hipFuncGetAttributes(FunctionAttributes* attributes, const void* kernel) {
-  return call([&](Runtime& runtime) { required(attributes) = attributesOf(runtime, *find(runtime, kernel)); });
+  return call([&](Runtime& runtime) {
+    FunctionAttributes& place = required(attributes);
+    place = attributesOf(runtime, *find(runtime, kernel));
+  });
 }
 
 Status hipFuncGetAttribute(int* value, unsigned attribute, const Function* function) {
   return call([&](Runtime& runtime) {
+    require(value != nullptr);
     const FunctionAttributes all = attributesOf(runtime, *find(runtime, function));
     // In the order of hipFunction_attribute.
     const std::array values{all.maxThreadsPerBlock,
@@ -85,7 +89,7 @@ Status hipFuncGetAttribute(int* value, unsigned attribute, const Function* funct
                             all.maxDynamicSharedBytes,
                             all.preferredCarveout};
     require(attribute < values.size());
-    required(value) = values[attribute];
+    *value = values[attribute];
   });
 }
 
@@ -111,6 +115,13 @@ Status hipOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* ker
 Status hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const Function* function, int blockSize,
                                                           size_t shared) {
   return tellResidentBlocks(blocks, function, blockSize, shared);
+}
+
+Status hipOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, const void* kernel, int blocks, int blockSize) {
+  return call([&](Runtime& runtime) {
+    require(bytes != nullptr && blocks > 0 && blockSize > 0);
+    *bytes = mostDynamicLds(targetOf(runtime), *find(runtime, kernel)->kernel, blockSize, blocks);
+  });
 }
 
 Status hipOccupancyMaxPotentialBlockSize(int* gridSize, int* blockSize, const void* kernel, size_t shared, int limit) {

@@ -1,6 +1,6 @@
 // What a program can ask about a pointer.
 #include "hip/api/call.h"
-#include "hip/reporting.h"
+#include "hip/notes.h"
 
 namespace drywave::hip {
 
@@ -18,62 +18,73 @@ enum class PointerAttribute : int {
   MemoryType,
   DevicePointer,
   HostPointer,
-  BufferId = 7,
+  SynchronizesTransfers = 6,
+  BufferId,
   IsManaged,
   DeviceOrdinal,
-  RangeStart = 11,
+  Shareable,
+  RangeStart,
   RangeSize,
   Mapped,
+  HandleTypes,
+  DirectAccess,
+  Flags,
+  Pool,
 };
 
 namespace {
 
-using device::MemoryKind;
-
-device::Allocation allocationAt(Runtime& runtime, const void* pointer, Status otherwise = Status::InvalidValue) {
-  const std::optional<device::Allocation> allocation = runtime.device.memory().find(pointer);
-  require(allocation.has_value(), otherwise);
-  return *allocation;
+Buffer bufferAt(Runtime& runtime, const void* pointer, Status otherwise = Status::InvalidValue) {
+  std::optional<Buffer> buffer = runtime.allocations.find(pointer);
+  require(buffer.has_value(), otherwise);
+  return std::move(*buffer);
 }
 
-PointerAttributes attributesOf(const device::Allocation& allocation, void* pointer) {
-  const bool isManaged = allocation.kind == MemoryKind::Managed;
-  const bool isOnHost = isManaged || allocation.kind == MemoryKind::Host || allocation.kind == MemoryKind::Registered;
-  // HIP 6 renumbered hipMemoryType, and gave managed memory a type of its own.
-  const int type = programVersion() == 5 ? (isOnHost ? 0 : 1) : isManaged ? 3 : isOnHost ? 1 : 2;
-  return {type, 0, pointer, isOnHost ? pointer : nullptr, isManaged, allocation.flags};
+/// HIP 6 renumbered hipMemoryType.
+int typeOf(const Buffer& buffer) { return (buffer.isOnHost() ? 0 : 1) + (programVersion() == 5 ? 0 : 1); }
+
+PointerAttributes attributesOf(const Buffer& buffer, void* pointer) {
+  constexpr int managedType = 3;
+  const bool isManaged = buffer.kind == device::MemoryKind::Managed;
+  const int type = isManaged && programVersion() > 5 ? managedType : typeOf(buffer);
+  return {type, buffer.device, pointer, buffer.isOnHost() ? pointer : nullptr, isManaged, buffer.flags};
 }
 
-void tellAttribute(Runtime& runtime, void* result, PointerAttribute attribute, void* pointer) {
-  require(result != nullptr);
-  const device::Allocation allocation = allocationAt(runtime, pointer);
-  const PointerAttributes all = attributesOf(allocation, pointer);
-  const auto tell = [&](auto value) { *static_cast<decltype(value)*>(result) = value; };
+/// Each answer has the width in which AMD's runtime writes it.
+void tellAttribute(Runtime& runtime, void* result, PointerAttribute attribute, const Buffer& buffer, void* pointer) {
+  using enum PointerAttribute;
+  const PointerAttributes all = attributesOf(buffer, pointer);
+  const auto tell = [&](auto value) { required(static_cast<decltype(value)*>(result)) = value; };
   switch (attribute) {
-  case PointerAttribute::Context:
-    return tell(&runtime);
-  case PointerAttribute::MemoryType:
-    return tell(all.type);
-  case PointerAttribute::DevicePointer:
+  case Context:
+    return tell(&runtime.gpus[buffer.device]);
+  case MemoryType:
+    return tell(typeOf(buffer));
+  case DevicePointer:
     return tell(all.devicePointer);
-  case PointerAttribute::HostPointer:
-    require(all.hostPointer != nullptr);
-    return tell(all.hostPointer);
-  case PointerAttribute::BufferId:
-    return tell(static_cast<uint32_t>(allocation.serial));
-  case PointerAttribute::IsManaged:
+  case HostPointer:
+    tell(all.hostPointer);
+    return require(all.hostPointer != nullptr);
+  case SynchronizesTransfers:
+    return tell(buffer.notes->synchronizesTransfers.load());
+  case BufferId:
+    return tell(static_cast<uint32_t>(buffer.serial));
+  case IsManaged:
     return tell(all.isManaged != 0);
-  case PointerAttribute::DeviceOrdinal:
+  case DeviceOrdinal:
     return tell(all.device);
-  case PointerAttribute::RangeStart:
-    return tell(allocation.pointer());
-  case PointerAttribute::RangeSize:
-    return tell(allocation.size);
-  case PointerAttribute::Mapped:
+  case RangeStart:
+    return tell(buffer.pointer());
+  case RangeSize:
+    return programVersion() < 7 ? tell(static_cast<uint32_t>(buffer.size)) : tell(buffer.size);
+  case Mapped:
     return tell(true);
+  case Flags:
+    return tell(buffer.flags);
+  default:
+    // AMD's runtime has no answer to the rest either.
+    throw Refusal{attribute >= Context && attribute <= Pool ? Status::NotSupported : Status::InvalidValue};
   }
-  reportUnsupported(fmt::format("pointer attribute {}", static_cast<int>(attribute)));
-  throw Refusal{Status::NotSupported};
 }
 
 } // namespace
@@ -83,37 +94,53 @@ extern "C" {
 Status hipPointerGetAttributes(PointerAttributes* attributes, void* pointer) {
   return call([&](Runtime& runtime) {
     require(attributes != nullptr && pointer != nullptr);
-    constexpr PointerAttributes unregistered{.type = 0, .device = -2};
-    const std::optional<device::Allocation> allocation = runtime.device.memory().find(pointer);
-    require(allocation || programVersion() > 5);
-    *attributes = allocation ? attributesOf(*allocation, pointer) : unregistered;
+    constexpr PointerAttributes unregistered{.type = 0, .device = noOrdinal};
+    const std::optional<Buffer> buffer = runtime.allocations.find(pointer);
+    require(buffer || programVersion() > 5);
+    *attributes = buffer ? attributesOf(*buffer, pointer) : unregistered;
   });
 }
 
 Status hipPointerGetAttribute(void* result, PointerAttribute attribute, void* pointer) {
-  return call([&](Runtime& runtime) { tellAttribute(runtime, result, attribute, pointer); });
+  return call(
+      [&](Runtime& runtime) { tellAttribute(runtime, result, attribute, bufferAt(runtime, pointer), pointer); });
 }
 
+/// What has no answer is no error here. Of an unknown pointer it tells enough to show that.
 Status hipDrvPointerGetAttributes(unsigned count, const PointerAttribute* attributes, void** results, void* pointer) {
   return call([&](Runtime& runtime) {
-    require(count != 0 && attributes != nullptr && results != nullptr);
-    for (unsigned i = 0; i < count; ++i)
-      tellAttribute(runtime, results[i], attributes[i], pointer);
+    using enum PointerAttribute;
+    require(count != 0 && attributes != nullptr && results != nullptr && pointer != nullptr);
+    const std::optional<Buffer> buffer = runtime.allocations.find(pointer);
+    for (unsigned i = 0; i < count; ++i) {
+      const PointerAttribute attribute = attributes[i];
+      if (buffer && (attribute != HostPointer || buffer->isOnHost()))
+        tellAttribute(runtime, results[i], attribute, *buffer, pointer);
+      else if (attribute == HostPointer || attribute == DevicePointer || attribute == RangeStart)
+        required(static_cast<void**>(results[i])) = nullptr;
+      else if (attribute == MemoryType || attribute == DeviceOrdinal)
+        required(static_cast<int*>(results[i])) = attribute == DeviceOrdinal ? noOrdinal : 0;
+    }
+  });
+}
+
+Status hipPointerSetAttribute(const unsigned* value, PointerAttribute attribute, void* pointer) {
+  return call([&](Runtime& runtime) {
+    require(pointer != nullptr && attribute == PointerAttribute::SynchronizesTransfers && required(value) <= 1);
+    bufferAt(runtime, pointer, Status::InvalidDevicePointer).notes->synchronizesTransfers = *value != 0;
   });
 }
 
 Status hipMemGetAddressRange(void** start, size_t* size, const void* pointer) {
   return call([&](Runtime& runtime) {
-    const device::Allocation allocation = allocationAt(runtime, pointer, Status::NotFound);
-    if (start != nullptr)
-      *start = allocation.pointer();
-    if (size != nullptr)
-      *size = allocation.size;
+    const Buffer buffer = bufferAt(runtime, pointer, Status::NotFound);
+    tellIfAsked(start, buffer.pointer());
+    tellIfAsked(size, buffer.size);
   });
 }
 
 Status hipMemPtrGetInfo(const void* pointer, size_t* size) {
-  return call([&](Runtime& runtime) { required(size) = allocationAt(runtime, pointer).size; });
+  return call([&](Runtime& runtime) { required(size) = pointer != nullptr ? bufferAt(runtime, pointer).size : 0; });
 }
 
 } // extern "C"

@@ -25,23 +25,24 @@ int registersPerMultiprocessor(const target::Target& target) {
 
 /// The members that both layouts have.
 template <typename Layout>
-Layout commonProperties(const device::Device& device) {
-  const target::Target& target = *device.target().target;
+Layout commonProperties(const Gpu& gpu) {
+  const target::Target& target = gpu.target();
   const target::Product& product = target.product;
   const std::string digits(target.name.substr(std::string_view("gfx").size()));
   constexpr int mostThreads = device::maxBlockThreads;
 
   Layout properties{};
   copyText(properties.name, product.name);
-  copyText(properties.gcnArchName, device.target().str());
+  copyText(properties.gcnArchName, gpu.device.target().str());
   properties.major = std::stoi(digits.substr(0, digits.size() - 2));
   properties.minor = digits[digits.size() - 2] - '0';
   properties.arch = archFeatures;
+  properties.pciBusId = pciBusOf(gpu);
   properties.integrated = product.integrated;
-  properties.eccEnabled = device.target().sramEcc == target::Setting::On;
+  properties.eccEnabled = gpu.device.target().sramEcc == target::Setting::On;
   properties.clockRate = properties.clockInstructionRate = product.clockMHz * 1000;
 
-  properties.totalGlobalMem = device.options().memoryBytes;
+  properties.totalGlobalMem = gpu.device.options().memoryBytes;
   properties.totalConstMem = properties.memPitch = INT_MAX;
   properties.memoryClockRate = product.memoryClockMHz * 1000;
   properties.memoryBusWidth = product.memoryBusBits;
@@ -58,26 +59,28 @@ Layout commonProperties(const device::Device& device) {
   properties.sharedMemPerBlock = target.maxLdsBytes;
   properties.maxSharedMemoryPerMultiProcessor = target.resources.ldsBytesPerBlock;
 
-  properties.kernelExecTimeoutEnabled = device.options().timeoutSeconds != 0;
+  properties.kernelExecTimeoutEnabled = gpu.device.options().timeoutSeconds != 0;
   properties.concurrentKernels = properties.cooperativeLaunch = properties.canMapHostMemory = 1;
+  properties.cooperativeMultiDeviceLaunch = 1;
+  properties.cooperativeMultiDeviceUnmatched = {1, 1, 1, 1};
   properties.managedMemory = properties.concurrentManagedAccess = properties.isLargeBar = 1;
   return properties;
 }
 
 } // namespace
 
-PropertiesV5 propertiesV5Of(const device::Device& device) {
-  auto properties = commonProperties<PropertiesV5>(device);
-  const char stepping = device.target()->name.back();
+PropertiesV5 propertiesV5Of(const Gpu& gpu) {
+  auto properties = commonProperties<PropertiesV5>(gpu);
+  const char stepping = gpu.target().name.back();
   properties.gcnArch =
       properties.major * 100 + properties.minor * 10 + std::stoi(std::string(1, stepping), nullptr, 16);
   return properties;
 }
 
-Properties propertiesOf(const device::Device& device) {
-  const target::Target& target = *device.target().target;
-  auto properties = commonProperties<Properties>(device);
-  copyText(properties.uuid, fmt::format("drywave-{}", target.name));
+Properties propertiesOf(const Gpu& gpu) {
+  const target::Target& target = gpu.target();
+  auto properties = commonProperties<Properties>(gpu);
+  copyText(properties.uuid, fmt::format("drywave{:02}", gpu.slot));
   properties.regsPerMultiprocessor = properties.regsPerBlock;
   properties.sharedMemPerBlockOptin = properties.sharedMemPerBlock;
   properties.sharedMemPerMultiprocessor = properties.maxSharedMemoryPerMultiProcessor;
@@ -85,12 +88,13 @@ Properties propertiesOf(const device::Device& device) {
   properties.deviceOverlap = properties.asyncEngineCount = properties.streamPrioritiesSupported = 1;
   properties.globalL1CacheSupported = properties.localL1CacheSupported = properties.hostNativeAtomicSupported = 1;
   properties.unifiedAddressing = properties.hostRegisterSupported = properties.canUseHostPointerForRegisteredMem = 1;
+  properties.memoryPoolsSupported = 1;
   return properties;
 }
 
-int attributeOf(const device::Device& device, int attribute) {
-  const Properties p = propertiesOf(device);
-  const target::Target& target = *device.target().target;
+int attributeOf(const Gpu& gpu, int attribute) {
+  const Properties p = propertiesOf(gpu);
+  const target::Target& target = gpu.target();
   constexpr int lastPortable = 91, firstOfAmd = 10000, lastOfAmd = 10020;
   require((attribute >= 0 && attribute <= lastPortable) || (attribute >= firstOfAmd && attribute <= lastOfAmd));
 
@@ -104,6 +108,7 @@ int attributeOf(const device::Device& device, int attribute) {
       {8, p.concurrentKernels},
       {9, p.concurrentManagedAccess},
       {10, p.cooperativeLaunch},
+      {11, p.cooperativeMultiDeviceLaunch},
       {12, p.deviceOverlap},
       {14, p.globalL1CacheSupported},
       {15, p.hostNativeAtomicSupported},
@@ -128,6 +133,7 @@ int attributeOf(const device::Device& device, int attribute) {
       {60, p.memoryClockRate},
       {61, p.minor},
       {63, p.multiProcessorCount},
+      {67, p.pciBusId},
       {71, p.regsPerBlock},
       {72, p.regsPerMultiprocessor},
       {74, p.sharedMemPerBlock},
@@ -140,10 +146,17 @@ int attributeOf(const device::Device& device, int attribute) {
       {84, p.totalGlobalMem},
       {85, p.unifiedAddressing},
       {87, p.warpSize},
+      {88, p.memoryPoolsSupported},
+      {89, 1}, // Virtual memory.
       {90, p.hostRegisterSupported},
       {10000, p.clockInstructionRate},
       {10002, p.maxSharedMemoryPerMultiProcessor},
+      {10007, p.cooperativeMultiDeviceUnmatched[0]},
+      {10008, p.cooperativeMultiDeviceUnmatched[1]},
+      {10009, p.cooperativeMultiDeviceUnmatched[2]},
+      {10010, p.cooperativeMultiDeviceUnmatched[3]},
       {10011, p.isLargeBar},
+      {10013, 1}, // Streams can wait for values.
       {10015, target.product.computeUnits},
       {10016, 1}, // Fine-grained memory.
       {10017, wallClockRate},

@@ -1,7 +1,7 @@
 // hipDeviceProp_t, before and since HIP 6. The layouts are HIP's, and so are most of the members' names.
 #pragma once
 
-#include "device/device.h"
+#include "hip/gpu.h"
 
 #include <array>
 
@@ -63,7 +63,8 @@ struct Properties {
   int accessPolicyMaxWindowSize;
   size_t reservedSharedMemPerBlock;
   int hostRegisterSupported;
-  std::array<int, 12> otherFeatures;
+  int sparseArrays, hostRegisterReadOnlySupported, timelineSemaphores, memoryPoolsSupported;
+  std::array<int, 8> otherFeatures;
   std::array<int, 95> reserved;
   std::array<char, 256> gcnArchName;
   size_t maxSharedMemoryPerMultiProcessor;
@@ -76,10 +77,12 @@ struct Properties {
 static_assert(sizeof(Properties) == 1472);
 
 /// Those of the target's product. What this runtime does not implement is reported as absent.
-Properties propertiesOf(const device::Device& device);
-PropertiesV5 propertiesV5Of(const device::Device& device);
+Properties propertiesOf(const Gpu& gpu);
+PropertiesV5 propertiesV5Of(const Gpu& gpu);
+
+inline int pciBusOf(const Gpu& gpu) { return gpu.slot + 1; }
 
 /// By its number in hipDeviceAttribute_t.
-int attributeOf(const device::Device& device, int attribute);
+int attributeOf(const Gpu& gpu, int attribute);
 
 } // namespace drywave::hip

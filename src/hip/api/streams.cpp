@@ -1,4 +1,6 @@
 #include "hip/api/call.h"
+#include "hip/occupancy.h"
+#include "support/bits.h"
 
 #include <algorithm>
 
@@ -7,33 +9,69 @@ namespace {
 
 /// Priorities are kept and reported. Every stream has a thread of its own, so they decide nothing.
 constexpr int highestPriority = -1, lowestPriority = 1;
+/// In hipLaunchAttributeID.
+constexpr int synchronizationPolicy = 3, priorityAttribute = 8;
 
-/// Programs poll for this, so it is not thrown.
-template <typename IsDone>
-Status poll(IsDone isDone) {
-  bool done = false;
-  const Status status = call([&](Runtime& runtime) {
-    done = isDone(runtime);
-    runtime.checkHealth();
+Status create(Stream** stream, StreamTraits traits) {
+  return call([&](Runtime& runtime) {
+    require(stream != nullptr && traits.flags <= StreamTraits::nonBlocking);
+    *stream = runtime.streams.create(runtime.gpu(), std::move(traits));
   });
-  return status == Status::Success && !done ? Status::NotReady : status;
+}
+
+template <typename T, typename Answer>
+Status tell(const Stream* handle, T* result, Answer answer) {
+  return query([&](Runtime& runtime) {
+    T& place = required(result);
+    place = answer(*runtime.streams.find(handle));
+  });
+}
+
+/// A capture has no work to wait for.
+std::shared_ptr<Stream> streamToWaitFor(Runtime& runtime, const Stream* handle) {
+  std::shared_ptr<Stream> stream = runtime.streams.find(handle);
+  if (const std::shared_ptr<Capture> capture = stream->capture()) {
+    capture->invalidate();
+    throw Refusal{Status::StreamCaptureUnsupported};
+  }
+  if (!runtime.streams.isNull(*stream))
+    runtime.streams.checkUnsafeCall();
+  return stream;
+}
+
+/// Without any bit of a unit that there is, a stream may use them all.
+std::vector<uint32_t> unitsOf(const Stream& stream) {
+  const unsigned units = multiprocessors(stream.gpu.target());
+  std::vector<uint32_t> all(divideUp(units, 32), UINT32_MAX), chosen = stream.traits.unitMask;
+  all.back() >>= -units % 32;
+  chosen.resize(all.size());
+  std::ranges::transform(chosen, all, chosen.begin(), std::bit_and());
+  return std::ranges::any_of(chosen, std::identity()) ? chosen : all;
 }
 
 } // namespace
 
 extern "C" {
 
+Status hipStreamCreate(Stream** stream) { return create(stream, {}); }
+Status hipStreamCreateWithFlags(Stream** stream, unsigned flags) { return create(stream, {flags}); }
 Status hipStreamCreateWithPriority(Stream** stream, unsigned flags, int priority) {
-  return call([&](Runtime& runtime) {
-    require(stream != nullptr && flags <= Stream::nonBlocking);
-    *stream = runtime.streams.create(flags, std::clamp(priority, highestPriority, lowestPriority));
-  });
+  return create(stream, {flags, std::clamp(priority, highestPriority, lowestPriority)});
 }
 
-Status hipStreamCreateWithFlags(Stream** stream, unsigned flags) {
-  return hipStreamCreateWithPriority(stream, flags, 0);
+Status hipExtStreamCreateWithCUMask(Stream** stream, uint32_t words, const uint32_t* mask) {
+  if (stream == nullptr || words == 0 || mask == nullptr)
+    return endCall(stream == nullptr ? Status::InvalidHandle : Status::InvalidValue);
+  return create(stream, {.unitMask = {mask, mask + words}});
 }
-Status hipStreamCreate(Stream** stream) { return hipStreamCreateWithFlags(stream, 0); }
+
+Status hipExtStreamGetCUMask(Stream* stream, uint32_t words, uint32_t* mask) {
+  return query([&](Runtime& runtime) {
+    const std::vector<uint32_t> units = unitsOf(*runtime.streams.find(stream));
+    require(mask != nullptr && words >= units.size());
+    std::ranges::copy(units, mask);
+  });
+}
 
 Status hipStreamDestroy(Stream* stream) {
   return query([&](Runtime& runtime) { runtime.streams.destroy(stream); });
@@ -41,26 +79,22 @@ Status hipStreamDestroy(Stream* stream) {
 
 Status hipDeviceGetStreamPriorityRange(int* lowest, int* highest) {
   return query([&](Runtime&) {
-    if (lowest != nullptr)
-      *lowest = lowestPriority;
-    if (highest != nullptr)
-      *highest = highestPriority;
+    tellIfAsked(lowest, lowestPriority);
+    tellIfAsked(highest, highestPriority);
   });
 }
 
-Status hipStreamGetFlags(Stream* stream, unsigned* flags) {
-  return query([&](Runtime& runtime) { required(flags) = runtime.streams.find(stream)->flags; });
+Status hipStreamGetFlags(Stream* handle, unsigned* flags) {
+  return tell(handle, flags, [](const Stream& stream) { return stream.traits.flags; });
 }
-
-Status hipStreamGetPriority(Stream* stream, int* priority) {
-  return query([&](Runtime& runtime) { required(priority) = runtime.streams.find(stream)->priority; });
+Status hipStreamGetPriority(Stream* handle, int* priority) {
+  return tell(handle, priority, [](const Stream& stream) { return stream.traits.priority; });
 }
-
-Status hipStreamGetDevice(Stream* stream, int* ordinal) {
-  return query([&](Runtime& runtime) {
-    runtime.streams.find(stream);
-    required(ordinal) = 0;
-  });
+Status hipStreamGetDevice(Stream* handle, int* ordinal) {
+  return tell(handle, ordinal, [](const Stream& stream) { return stream.gpu.ordinal; });
+}
+Status hipStreamGetId(Stream* handle, unsigned long long* id) {
+  return tell(handle, id, [](const Stream& stream) { return stream.id; });
 }
 
 int hipGetStreamDeviceId(Stream* stream) {
@@ -69,89 +103,54 @@ int hipGetStreamDeviceId(Stream* stream) {
   return ordinal;
 }
 
-/// Libraries ask before each launch. No capture can have begun.
-Status hipStreamIsCapturing(Stream* stream, int* captureStatus) {
-  return query([&](Runtime& runtime) {
-    runtime.streams.find(stream);
-    required(captureStatus) = 0;
+Status hipStreamGetAttribute(Stream* handle, int attribute, int* value) {
+  return tell(handle, value, [&](const Stream& stream) {
+    require(attribute == synchronizationPolicy || attribute == priorityAttribute);
+    return attribute == priorityAttribute ? stream.traits.priority : stream.synchronizationPolicy.load();
   });
 }
 
+Status hipStreamSetAttribute(Stream* stream, int attribute, const int* value) {
+  return query([&](Runtime& runtime) {
+    constexpr int automatic = 1, blocking = 4;
+    require(attribute == synchronizationPolicy && required(value) >= automatic && *value <= blocking);
+    runtime.streams.find(stream)->synchronizationPolicy = *value;
+  });
+}
+
+Status hipStreamCopyAttributes(Stream* to, Stream* from) {
+  return query([&](Runtime& runtime) {
+    runtime.streams.find(to)->synchronizationPolicy = runtime.streams.find(from)->synchronizationPolicy.load();
+  });
+}
+
+/// Libraries ask before each launch. No capture can have begun.
+Status hipStreamIsCapturing(Stream* handle, int* captureStatus) {
+  return tell(handle, captureStatus, [](const Stream&) { return 0; });
+}
+
 Status hipStreamQuery(Stream* stream) {
-  return poll([&](Runtime& runtime) { return runtime.streams.unfinished(stream).empty(); });
+  return poll([&](Runtime& runtime) { return runtime.streams.unfinished(*streamToWaitFor(runtime, stream)).empty(); });
 }
 
 Status hipStreamSynchronize(Stream* stream) {
   return call([&](Runtime& runtime) {
-    for (const Marker& marker : runtime.streams.unfinished(stream))
-      marker.wait();
+    runtime.streams.synchronize(*streamToWaitFor(runtime, stream));
     runtime.checkHealth();
-  });
-}
-
-Status hipStreamWaitEvent(Stream* stream, Event* event, unsigned flags) {
-  return call([&](Runtime& runtime) {
-    require(flags == 0);
-    runtime.streams.submitAlways(stream, [marker = runtime.events.find(event)->latest().marker] { marker.wait(); });
   });
 }
 
 Status hipStreamAddCallback(Stream* stream, void (*callback)(Stream*, Status, void*), void* data, unsigned flags) {
   return call([&](Runtime& runtime) {
     require(callback != nullptr && flags == 0);
-    runtime.streams.submitAlways(stream, [=, &runtime] { callback(stream, runtime.streams.failure(), data); });
+    runtime.submit(stream, Task{[=, &runtime] { callback(stream, runtime.streams.failure(), data); }, true});
   });
 }
 
 Status hipLaunchHostFunc(Stream* stream, void (*function)(void*), void* data) {
   return call([&](Runtime& runtime) {
     require(function != nullptr);
-    runtime.streams.submit(stream, [=] { function(data); });
-  });
-}
-
-Status hipEventCreateWithFlags(Event** event, unsigned flags) {
-  return call([&](Runtime& runtime) {
-    constexpr unsigned fences = 0xe000'0000;
-    require(event != nullptr &&
-            (flags & ~(Event::blockingSync | Event::disableTiming | Event::interprocess | fences)) == 0);
-    require((flags & Event::interprocess) == 0 || (flags & Event::disableTiming) != 0);
-    *event = runtime.events.add(std::make_shared<Event>(flags));
-  });
-}
-
-Status hipEventCreate(Event** event) { return hipEventCreateWithFlags(event, 0); }
-
-Status hipEventDestroy(Event* event) {
-  return query([&](Runtime& runtime) { runtime.events.remove(event); });
-}
-
-Status hipEventRecord(Event* event, Stream* stream) {
-  return call([&](Runtime& runtime) { runtime.streams.record(*runtime.events.find(event), stream); });
-}
-
-Status hipEventQuery(Event* event) {
-  return poll([&](Runtime& runtime) { return runtime.events.find(event)->latest().marker.isReached(); });
-}
-
-Status hipEventSynchronize(Event* event) {
-  return call([&](Runtime& runtime) { runtime.wait(runtime.events.find(event)->latest().marker); });
-}
-
-Status hipEventElapsedTime(float* milliseconds, Event* start, Event* stop) {
-  return poll([&](Runtime& runtime) {
-    require(milliseconds != nullptr);
-    const auto recordOf = [&](Event* handle) {
-      const std::shared_ptr<Event> event = runtime.events.find(handle);
-      Event::Record record = event->latest();
-      require(event->keepsTime() && record.time, Status::InvalidHandle);
-      return record;
-    };
-    const Event::Record first = recordOf(start), last = recordOf(stop);
-    if (!first.marker.isReached() || !last.marker.isReached())
-      return false;
-    *milliseconds = std::chrono::duration<float, std::milli>(*last.time - *first.time).count();
-    return true;
+    runtime.submit(stream, HostCall{function, data});
   });
 }
 

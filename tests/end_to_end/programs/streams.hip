@@ -46,7 +46,7 @@ void streamsRunSideBySide() {
   gate.open();
   expect(hipStreamDestroy(held));
   expect(*digits == 12);
-  expect(hipStreamQuery(held), hipErrorInvalidHandle);
+  expect(hipStreamQuery(held), hipErrorContextIsDestroyed);
   expect(hipStreamDestroy(nullptr), hipErrorInvalidHandle);
 }
 
