@@ -1,6 +1,6 @@
 #include "bench/contestant.h"
 
-#include "device/device.h"
+#include "check/dynamic/checker.h"
 #include "device/signature.h"
 #include "support/file.h"
 #include "toolchain/compile.h"
@@ -20,7 +20,10 @@ object::CodeObject compile(const std::string& source, const target::TargetId& ta
 
 class Emulated : public Contestant {
 public:
-  Emulated(const Workload& workload, const device::Options& options) : workload_(workload), device_(options) {
+  Emulated(const Workload& workload, const device::Options& options, check::ToolSet tools)
+      : workload_(workload), device_(options) {
+    if (!tools.empty())
+      checker_.emplace(device_, check::Options{.tools = tools}, findings_);
     const auto module = std::make_shared<device::Module>(device_, compile(workload.source, options.target));
     launch_ = {.module = module,
                .kernel = &device::chooseKernel(module->code(), ""),
@@ -34,7 +37,11 @@ public:
   std::string name() const override { return fmt::format("{} on {}", workload_.source, device_.target()->name); }
   void resetOutput() override { std::ranges::copy(initialOutput_, output_); }
   void run() override { device_.run(launch_); }
-  bool isCorrect() override { return workload_.isCorrect(output_); }
+  bool isCorrect() override {
+    if (const std::vector<check::Finding> found = findings_.findings(); !found.empty())
+      throw std::runtime_error(found.front().text());
+    return workload_.isCorrect(output_);
+  }
 
 private:
   /// A buffer goes to the device, and its address takes its place.
@@ -45,6 +52,10 @@ private:
     if (buffer == nullptr)
       throw std::bad_alloc();
     std::ranges::copy(argument.bytes, buffer);
+    if (checker_) {
+      checker_->noteUninitialised(buffer, argument.bytes.size());
+      checker_->noteWrite(buffer, argument.bytes.size(), nullptr);
+    }
     if (argument.kind == Argument::Kind::Output) {
       output_ = buffer;
       initialOutput_ = argument.bytes;
@@ -54,6 +65,8 @@ private:
 
   const Workload& workload_;
   device::Device device_;
+  check::Collector findings_;
+  std::optional<check::Checker> checker_;
   device::Launch launch_;
   uint8_t* output_ = nullptr;
   ByteView initialOutput_;
@@ -83,8 +96,8 @@ std::unique_ptr<Contestant> sideBySide(std::unique_ptr<Contestant> first, std::u
   return std::make_unique<Pair>(std::move(first), std::move(second));
 }
 
-std::unique_ptr<Contestant> onDrywave(const Workload& workload, const device::Options& options) {
-  return std::make_unique<Emulated>(workload, options);
+std::unique_ptr<Contestant> onDrywave(const Workload& workload, const device::Options& options, check::ToolSet tools) {
+  return std::make_unique<Emulated>(workload, options, tools);
 }
 
 double median(std::vector<double> values) {

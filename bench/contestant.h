@@ -1,6 +1,7 @@
 #pragma once
 
 #include "bench/workload.h"
+#include "check/tools.h"
 #include "device/options.h"
 
 #include <chrono>
@@ -22,8 +23,9 @@ public:
 
 using Contestants = std::vector<std::unique_ptr<Contestant>>;
 
-/// `workload` must outlive the result.
-std::unique_ptr<Contestant> onDrywave(const Workload& workload, const device::Options& options);
+/// `workload` must outlive the result. With tools, a finding is an error.
+std::unique_ptr<Contestant> onDrywave(const Workload& workload, const device::Options& options,
+                                      check::ToolSet tools = {});
 
 /// Runs both at once, each on a thread of its own.
 std::unique_ptr<Contestant> sideBySide(std::unique_ptr<Contestant> first, std::unique_ptr<Contestant> second);

@@ -3,24 +3,8 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-
 namespace drywave::bench {
 namespace {
-
-void addGeometricMeans(Table& table) {
-  Table::Row means(table.columns.size());
-  means.front() = "geometric mean";
-  for (size_t column = 0; column < means.size(); ++column) {
-    if (!table.columns[column].ends_with("ratio"))
-      continue;
-    double logarithms = 0;
-    for (const Table::Row& row : table.rows)
-      logarithms += std::log(std::get<double>(row[column]));
-    means[column] = std::exp(logarithms / table.rows.size());
-  }
-  table.rows.push_back(means);
-}
 
 Table::Row compare(const NamedWorkload& named, const std::vector<std::string>& targets, const Pocl* pocl,
                    const Settings& settings) {

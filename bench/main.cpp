@@ -22,6 +22,7 @@ Sections (default: all)
   threads     two threads against one
   matrix      Triton's matmul and attention, against OpenBLAS
   overheads   the programs one_kernel, launches, long_kernel and grid
+  checks      the OpenCL C kernels under the checking tools, against a plain run
 
 Options
   --kernel A,B    only these kernels or programs
@@ -43,7 +44,8 @@ struct Section {
 constexpr auto sections = std::to_array<Section>({{"kernels", compareWithPocl},
                                                   {"threads", measureThreadScaling},
                                                   {"matrix", compareWithOpenBlas},
-                                                  {"overheads", measureOverheads}});
+                                                  {"overheads", measureOverheads},
+                                                  {"checks", measureChecking}});
 
 struct Request {
   Settings settings;

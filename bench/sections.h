@@ -31,5 +31,6 @@ Table compareWithPocl(const Settings& settings);
 Table measureThreadScaling(const Settings& settings);
 Table compareWithOpenBlas(const Settings& settings);
 Table measureOverheads(const Settings& settings);
+Table measureChecking(const Settings& settings);
 
 } // namespace drywave::bench

@@ -21,4 +21,7 @@ std::string toJson(std::span<const Table> tables);
 /// A bar chart of the columns whose names end in "ratio".
 std::string toSvg(const Table& table);
 
+/// Adds a row with the mean of each column whose name ends in "ratio".
+void addGeometricMeans(Table& table);
+
 } // namespace drywave::bench

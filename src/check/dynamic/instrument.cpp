@@ -54,7 +54,8 @@ private:
     const AccessFacts& facts = facts_[node.address];
     if (node.op == Op::Atomic)
       return facts.polls || isCompareSwap(node) ? Atomicity::Polling : Atomicity::Modify;
-    if (node.as<Access>().scope != ir::Scope::Wave || facts.seedsSwap)
+    const auto access = node.as<Access>(); // LDS has no cache, so there its scope tells nothing.
+    if ((access.space != Space::Lds && access.scope != ir::Scope::Wave) || facts.seedsSwap)
       return Atomicity::Coherent;
     return facts.polls && node.op == Op::Load ? Atomicity::Polling : Atomicity::Plain;
   }

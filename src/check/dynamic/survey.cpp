@@ -20,13 +20,13 @@ public:
         terminators_(region_.blocks.size()), visited_(region_.size()) {}
 
   std::unordered_map<uint32_t, AccessFacts> run() && {
-    std::set<Value> swapped;
+
     for (const Value value : live_) {
       const Node& node = region_[value];
       if (isTerminator(node.op))
         terminators_[node.block] = value;
       if (isCompareSwap(node))
-        swapped.insert(node[ir::AccessIndex]);
+        findSeeds(node[ir::AccessData + 1]);
       for (const Value operand : node.operands)
         if (region_[operand].op == Op::Atomic)
           facts_[region_[operand].address].resultIsUsed = true;
@@ -34,7 +34,7 @@ public:
     for (const Value value : live_)
       if (const Node& node = region_[value]; node.op == Op::Load) {
         facts_[node.address].readsArguments = pointsToArguments(node[ir::AccessIndex]);
-        facts_[node.address].seedsSwap = swapped.contains(node[ir::AccessIndex]);
+
       } else if (node.op == Op::Store) {
         for (unsigned dword = 0; dword < std::min(node.as<ir::Access>().dwords(), 8U); ++dword)
           facts_[node.address].computedDwords |= isComputed(node[ir::AccessData + dword]) ? 1 << dword : 0;
@@ -60,6 +60,23 @@ private:
       value = region_[value][0];
     const Op op = region_[value].op;
     return isFloat(op) || isBetween(op, Op::Add, Op::MulHighS) || isBetween(op, Op::MinU, Op::MaxS);
+  }
+
+  /// A loop around a compare-and-swap expects what it last saw, and the first time what an ordinary load gave.
+  void findSeeds(Value expected) {
+    ++visit_;
+    for (std::vector<std::pair<Value, bool>> work{{expected, false}}; !work.empty();) {
+      const auto [value, entersLoop] = work.back();
+      work.pop_back();
+      const Node& node = region_[value];
+      if (std::exchange(visited_[value], visit_) == visit_)
+        continue;
+      if (node.op == Op::Load && entersLoop)
+        facts_[node.address].seedsSwap = true;
+      if (node.op == Op::Phi || node.op == Op::Merge || node.op == Op::Part || isBetween(node.op, Op::Low, Op::Pack))
+        for (unsigned index = node.op == Op::Merge ? 1 : 0; index < node.operands.size(); ++index)
+          work.emplace_back(node[index], entersLoop || node.op == Op::Phi);
+    }
   }
 
   /// The blocks from which `latch` is reached without passing `header`.

@@ -1,0 +1,1 @@
+drywave_tests(check_dynamic USES test_support check_dynamic)
