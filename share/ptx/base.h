@@ -2,7 +2,7 @@
 #pragma once
 
 #ifndef __device__
-#define __device__ __attribute__((device))
+#define __device__ __attribute__((device, nodebug))
 #define __global__ __attribute__((global))
 #define __constant__ __attribute__((constant))
 #define __shared__ __attribute__((shared))
@@ -70,10 +70,14 @@ struct alignas(alignment) Bytes {
 /// An instruction's modifiers, joined by "|".
 using Modifiers = U32;
 enum : Modifiers {
-  Rn = 0,             ///< Round to the nearest, and a tie to even,
-  Rp = 1,             ///< up,
-  Rm = 2,             ///< down,
-  Rz = 3,             ///< or towards zero.
+  Rn = 0,   ///< Round to the nearest, and a tie to even,
+  Rp = 1,   ///< up,
+  Rm = 2,   ///< down,
+  Rz = 3,   ///< or towards zero.
+  Rni = Rn, ///< The same four, to a whole number.
+  Rpi = Rp,
+  Rmi = Rm,
+  Rzi = Rz,
   Rounding = 3,       ///< The bits that say which.
   Ftz = 1 << 2,       ///< Denormal inputs and results become zero, and keep their sign.
   Sat = 1 << 3,       ///< Clamp an integer to its type's range, and a float to [0, 1].
@@ -85,6 +89,8 @@ enum : Modifiers {
   Clamp = 1 << 8,     ///< or limit it to 32.
   Lo = 0,             ///< The lower half,
   Hi = 1 << 9,        ///< or the upper.
+  Least = 0,          ///< The lesser of two numbers,
+  Greatest = 1 << 10, ///< or the greater.
 };
 
 /// PTX's state spaces, by the numbers of the address spaces that stand for them.

@@ -52,4 +52,29 @@ __device__ inline U32 warpId() { return threadRank() / 32; }
 /// The address of the kernel's parameters, in constant memory.
 __device__ inline U64 kernelParameters() { return (U64)__builtin_amdgcn_kernarg_segment_ptr(); }
 
+/// A block's shared memory, as the dispatch packet has it.
+__device__ inline U32 sharedBytes() { return load<U32>(at<Constant>((U64)__builtin_amdgcn_dispatch_ptr(), 28)); }
+
+__device__ inline U32 dynamicSharedBytes() { return sharedBytes() - __builtin_amdgcn_groupstaticsize(); }
+
+/// Numbers of processors are below this, and have gaps, as PTX allows.
+constexpr U32 processorIds = 4096;
+
+/// The fields of the hardware's id that name the compute unit, or the workgroup processor.
+__device__ inline U32 processorId() {
+  constexpr auto field = [](int id, int first, int width) { return id | first << 6 | (width - 1) << 11; };
+#if defined(__gfx942__) || defined(__gfx950__) || defined(__gfx9_4_generic__)
+  return __builtin_amdgcn_s_getreg(field(4, 8, 8)) | __builtin_amdgcn_s_getreg(field(20, 0, 4)) << 8;
+#elif defined(__GFX9__)
+  return __builtin_amdgcn_s_getreg(field(4, 8, 8));
+#else
+  return __builtin_amdgcn_s_getreg(field(23, 10, 11));
+#endif
+}
+
+__device__ inline U64 cycles() { return __builtin_readcyclecounter(); }
+
+/// The steady counter runs at 100 MHz.
+__device__ inline U64 nanoseconds() { return __builtin_readsteadycounter() * 10; }
+
 } // namespace ptx

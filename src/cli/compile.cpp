@@ -10,11 +10,9 @@ namespace {
 
 using toolchain::Emit;
 
-const std::map<std::string, Emit> emitKinds{{"code-object", Emit::CodeObject},
-                                            {"bundle", Emit::Bundle},
-                                            {"object", Emit::Object},
-                                            {"exe", Emit::Executable},
-                                            {"asm", Emit::Assembly}};
+const std::map<std::string, Emit> emitKinds{{"code-object", Emit::CodeObject}, {"bundle", Emit::Bundle},
+                                            {"object", Emit::Object},          {"exe", Emit::Executable},
+                                            {"asm", Emit::Assembly},           {"hip", Emit::Hip}};
 
 std::string escapedForMake(std::string_view path) {
   std::string word;
@@ -37,7 +35,7 @@ class Compile : public Subcommand {
 public:
   void declare(Options& options) override {
     toolchain::CompileRequest& request = compiler_.request;
-    options.positional("SOURCE", "HIP, OpenCL C, AMDGPU assembly or LLVM IR", appendTo(request.sources))
+    options.positional("SOURCE", "HIP, OpenCL C, AMDGPU assembly, LLVM IR or PTX", appendTo(request.sources))
         .required()
         .repeatable();
     options.value("--arch", "TARGET[,...]", "The targets (default: gfx942)", [this](auto& list) { addTargets(list); })
@@ -54,7 +52,7 @@ public:
 
   int run() override {
     toolchain::CompileRequest& request = compiler_.request;
-    if (request.targets.empty())
+    if (request.targets.empty() && emit_ != "hip")
       addTargets("gfx942");
     request.emit = emitKind();
     checkOutput(output_);
@@ -78,8 +76,6 @@ private:
   }
 
   Emit emitKind() const {
-    if (emit_ == "hip")
-      throw unsupported("--emit hip, which turns PTX into HIP source, is not implemented");
     if (emit_.empty())
       return compiler_.request.targets.size() == 1 ? Emit::CodeObject : Emit::Bundle;
     return emitKinds.at(emit_);
@@ -104,9 +100,10 @@ private:
 
 const Registration<Compile> registration({
     .name = "compile",
-    .summary = "Compile sources to a code object, a bundle, a host object, a program or assembly",
+    .summary = "Compile sources to a code object, a bundle, a host object, a program, assembly or HIP",
     .example = "drywave compile kernel.hip --arch gfx942 -o kernel.hsaco\n"
                "drywave compile blur.cl --arch gfx90a,gfx1100 -o blur.bundle -- -cl-std=CL2.0\n"
+               "drywave compile kernel.ptx --emit hip -o kernel.hip\n"
                "drywave compile main.cpp kernels.hip --arch gfx1100 --emit exe -o app",
 });
 

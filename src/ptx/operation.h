@@ -96,12 +96,14 @@ public:
 private:
   std::vector<Operand> elementsOf(const Operand& operand, size_t count) const;
   std::string namedSource(const Operand& operand, Type type, Fit fit);
-  std::string_view modifierLeft() const;
+  Value registerValue(const Operand& operand, Type type, Fit fit);
+  std::string addressIn(const Variable& variable, Type type);
 
   RoutineLowering& routine_;
   const Instruction& instruction_;
   std::vector<bool> modifiersTaken_, operandsTaken_;
   std::vector<Value> inputs_;
+  std::optional<Value> guard_;
 };
 
 /// A modifier as the library spells it: "rz" is "Rz", and "acq_rel" is "AcqRel".

@@ -7,8 +7,8 @@
 #pragma once
 
 #include "ptx/syntax.h"
-#include "support/bytes.h"
 
+#include <functional>
 #include <set>
 
 namespace drywave::ptx {
@@ -58,7 +58,11 @@ struct Statement {
   std::string expression; ///< "$N" stands for `inputs[N]`.
   std::vector<Value> inputs, results;
   std::vector<unsigned> labels;
+  const Instruction* origin = nullptr; ///< If there is one. It lasts as long as the module.
 };
+
+/// An expression with each "$N" replaced by `replacement(N)`.
+std::string substituteInputs(std::string_view expression, const std::function<std::string(size_t)>& replacement);
 
 /// A kernel or a device function.
 struct Routine {

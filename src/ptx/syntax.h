@@ -3,12 +3,16 @@
 #pragma once
 
 #include "ptx/type.h"
+#include "support/bytes.h"
 #include "support/error.h"
 
 #include <array>
 #include <vector>
 
 namespace drywave::ptx {
+
+/// Whether `word` is in a list such as "rn|rz|rm|rp".
+bool isOneOf(std::string_view word, std::string_view choices);
 
 struct Operand {
   enum class Kind : uint8_t {
@@ -30,6 +34,10 @@ struct Operand {
   std::string component; ///< What follows the name's dot: "x", "b0".
   uint64_t bits = 0;     ///< A constant, or a name's offset.
   std::vector<Operand> elements;
+
+  bool isConstant() const { return kind == Kind::Integer || kind == Kind::Double || kind == Kind::Single; }
+  /// A constant as a value of `type`.
+  uint64_t bitsAs(Type type) const;
 };
 
 struct Instruction {
@@ -42,15 +50,18 @@ struct Instruction {
 
   /// The opcode with its modifiers.
   std::string name() const;
+  /// Whether a modifier is among `choices`.
+  bool has(std::string_view choices) const;
 };
 
 enum class Linkage : uint8_t { Internal, Visible, Weak, External };
 
-/// One scalar of an initialiser: a constant, or a name for an address.
-struct InitialValue {
-  uint64_t index = 0; ///< Of the scalar that it sets.
-  Operand value;
-  uint64_t mask = 0; ///< Not zero if only that byte of an address is meant.
+/// A part of an initialiser that only the loader can fill in.
+struct InitialAddress {
+  uint64_t offset = 0; ///< In the variable.
+  std::string name;    ///< Of a variable or function.
+  int64_t addend = 0;
+  uint64_t mask = 0; ///< Not zero if only that byte of the address is meant.
 };
 
 struct Variable {
@@ -66,7 +77,8 @@ struct Variable {
   uint64_t alignment = 1;        ///< At least that of an element.
   std::optional<uint64_t> range; ///< %r<8> declares %r0 to %r7.
   size_t position = 0;           ///< In a function, how many instructions precede it.
-  std::vector<InitialValue> initialiser;
+  Bytes contents;                ///< The first bytes, as the initialiser sets them.
+  std::vector<InitialAddress> addresses;
 
   uint64_t size() const { return elements * vectorLength * bytesOf(type); }
 };
@@ -116,8 +128,6 @@ struct Function {
 
 struct Module {
   std::string fileName; ///< For messages.
-  std::string version;  ///< "9.0"
-  std::string target;   ///< "sm_89"
   std::vector<Variable> variables;
   std::vector<Function> functions; ///< One for each name: a definition replaces its declarations.
 
@@ -128,8 +138,5 @@ struct Module {
 /// `bytes` may be UTF-8 or UTF-16, with or without a byte order mark, and may end in NULs. Errors name `fileName` and
 /// the line.
 Module parse(std::string_view bytes, std::string fileName);
-
-/// The kernels that a module defines, in its order. It only scans the text, so it is quick and fails on nothing.
-std::vector<std::string> kernelsDefinedBy(std::string_view bytes);
 
 } // namespace drywave::ptx

@@ -3,7 +3,10 @@
 //     table.add("div rn|rz|rm|rp ftz? f32", "T = T T", "div<$M>($a, $b)");
 //
 // The *form* is the opcode and its groups of modifiers. "|" parts the choices of a group, and "?" makes it optional.
-// Modifiers may come in any order, but each must fall into a group. An instruction takes the first form that fits.
+// Each modifier must fall into a group, types in their order and others in any. The first form that fits is taken.
+//
+// INT, SIGNED, BITS and ROUND stand for the integer types from 16 bits on, the signed and the untyped ones, and the
+// four roundings.
 //
 // The *operands* give the type of each destination, then "=", then that of each source:
 //
@@ -11,8 +14,9 @@
 //     U           the unsigned integer as wide as T, whose arithmetic wraps
 //     W           the integer twice as wide as T
 //     u32, pred   that type
+//     T+          the same, in a register that may be wider
 //
-// The *expression* is HIP, and may call the library in share/ptx. $a, $b, $c and $d are the sources; $T and $S name the
+// The *expression* is HIP, and may call the library in share/ptx. $a, $b, $c and $d are the sources; $T, $S and $W name
 // types; $M is the modifiers that were chosen or optional and are not types, as in "Rz | Ftz".
 #pragma once
 

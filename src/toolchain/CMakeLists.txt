@@ -1,8 +1,8 @@
-drywave_library(toolchain USES support target LIBRARIES Threads::Threads)
+drywave_library(toolchain USES support target ptx LIBRARIES Threads::Threads)
 set_property(SOURCE toolchain.cpp PROPERTY COMPILE_DEFINITIONS DRYWAVE_LLVM_PROGRAMS="${LLVM_TOOLS_BINARY_DIR}")
 
-# This folder decides how compilers are called, so a change to it must outdate every cached build.
-file(GLOB sources *.cpp)
+# This folder and the PTX translator decide what compilers are given, so a change to them must outdate every cached build.
+file(GLOB sources *.cpp ../ptx/*.cpp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
 set(hash "")
 foreach(source IN LISTS sources)

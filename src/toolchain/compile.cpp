@@ -2,6 +2,7 @@
 
 #include "toolchain/device_code.h"
 #include "toolchain/host_code.h"
+#include "toolchain/ptx_code.h"
 
 #include <algorithm>
 
@@ -10,7 +11,7 @@ namespace {
 
 void checkTargets(const Driver& driver) {
   const CompileRequest& request = driver.request();
-  if (request.targets.empty())
+  if (request.targets.empty() && request.emit != Emit::Hip)
     throw invalidInput("there is no target to compile for");
   if (request.targets.size() > 1 && (request.emit == Emit::CodeObject || request.emit == Emit::Assembly))
     throw invalidInput("{} is for one target, but {} were given; a bundle holds several",
@@ -26,6 +27,8 @@ void checkTargets(const Driver& driver) {
 void checkSources(std::span<const Source> sources, Emit emit) {
   if (sources.empty())
     throw invalidInput("there is no source to compile");
+  if (emit == Emit::Hip && (sources.size() > 1 || sources.front().language != Language::Ptx))
+    throw invalidInput("HIP source is made from one PTX module");
   if (emit == Emit::Executable && std::ranges::none_of(sources, &Source::hasHostCode))
     throw invalidInput("a program needs host code, and {} has only kernels; 'drywave launch' runs one of them from "
                        "a code object",
@@ -44,6 +47,8 @@ std::string build(Driver& driver, std::span<const Source> sources) {
     return buildAssembly(driver, sources, request.targets.front());
   case Emit::Bundle:
     return buildBundle(driver, sources);
+  case Emit::Hip:
+    return translateToHip(driver, sources.front());
   case Emit::Object:
   case Emit::Executable:
     break;

@@ -17,6 +17,7 @@ enum class Emit : uint8_t {
   Object,     ///< A host object file that carries its device code.
   Executable, ///< A host program.
   Assembly,   ///< Device assembly for one target.
+  Hip,        ///< HIP source that does what a PTX module does. It needs no target.
 };
 
 struct CompileRequest {

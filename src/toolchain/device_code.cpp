@@ -2,12 +2,20 @@
 // whole program at once. Several sources are therefore compiled to bitcode, and the linker generates their code.
 #include "toolchain/device_code.h"
 
+#include "toolchain/ptx_code.h"
+
 #include <algorithm>
 
 namespace drywave::toolchain {
 namespace {
 
 Arguments forDevice(const target::TargetId& target) { return {"--target=amdgcn-amd-amdhsa", "-mcpu=" + target.str()}; }
+
+std::string compileFor(Driver& driver, const Source& source, const target::TargetId& target, const Arguments& mode) {
+  if (source.language == Language::Ptx)
+    return compilePtx(driver, source, target, mode);
+  return driver.compile(source, deviceMode(source, target) + mode);
+}
 
 bool needsLinking(const Driver& driver, std::span<const Source> sources) {
   return sources.size() > 1 || driver.hasFlag("-fgpu-rdc");
@@ -16,10 +24,10 @@ bool needsLinking(const Driver& driver, std::span<const Source> sources) {
 std::string link(Driver& driver, std::span<const Source> sources, const target::TargetId& target,
                  const Arguments& linkerArguments = {}) {
   const Arguments parts = inParallel(sources.size(), [&](size_t i) {
-    Arguments mode = deviceMode(sources[i], target) + Arguments{"-c"};
+    Arguments mode{"-c"};
     if (sources[i].language != Language::Assembly)
       mode += {"-emit-llvm", "-fgpu-rdc"};
-    return driver.compile(sources[i], mode);
+    return compileFor(driver, sources[i], target, mode);
   });
   return driver.link(forDevice(target) + parts + linkerArguments, false);
 }
@@ -35,7 +43,7 @@ Arguments deviceMode(const Source& source, const target::TargetId& target) {
 std::string buildCodeObject(Driver& driver, std::span<const Source> sources, const target::TargetId& target) {
   if (needsLinking(driver, sources))
     return link(driver, sources, target);
-  return driver.compile(sources.front(), deviceMode(sources.front(), target));
+  return compileFor(driver, sources.front(), target, {});
 }
 
 std::string buildAssembly(Driver& driver, std::span<const Source> sources, const target::TargetId& target) {
@@ -49,7 +57,7 @@ std::string buildAssembly(Driver& driver, std::span<const Source> sources, const
   }
   if (needsLinking(driver, sources))
     return link(driver, sources, target, {"-Wl,--lto-emit-asm,--lto-partitions=1"});
-  return driver.compile(sources.front(), deviceMode(sources.front(), target) + Arguments{"-S"});
+  return compileFor(driver, sources.front(), target, {"-S"});
 }
 
 std::string buildBundle(Driver& driver, std::span<const Source> sources) {

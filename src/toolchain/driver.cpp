@@ -110,6 +110,8 @@ Arguments Driver::languageArguments(const Source& source) const {
     return deviceLibraryArguments(source);
   case Language::LlvmIr:
     return deviceLibraryArguments(source) + Arguments{"-Wno-override-module"};
+  case Language::Ptx:
+    return {};
   case Language::HostC:
     return {"-D__HIP_PLATFORM_AMD__", "-idirafter", toolchain_.hipRoot + "/include"};
   case Language::Assembly:
@@ -119,7 +121,7 @@ Arguments Driver::languageArguments(const Source& source) const {
   return {"-nogpulib"};
 }
 
-std::string Driver::compile(const Source& source, const Arguments& mode) {
+std::string Driver::compile(const Source& source, const Arguments& mode, std::string_view translation) {
   Arguments arguments = mode + languageArguments(source) + listHeaders + attributeArguments_;
   arguments += {"-O" + request_.optimisation, "-fdebug-compilation-dir=."};
   if (request_.lineTables)
@@ -129,12 +131,20 @@ std::string Driver::compile(const Source& source, const Arguments& mode) {
   for (const std::string& define : request_.defines)
     arguments += {"-D", define};
   arguments += flagsFor(request_.flags, source.language);
-  arguments += {"-x", source.clangType, source.path};
-  std::string output = runCompiler(arguments, "compiling " + source.path);
+  arguments += {"-x", source.clangType, translation.empty() ? source.path : "-"};
+  noteRead(source.path);
+  return runCompiler(arguments, "compiling " + source.path, translation);
+}
 
-  const std::scoped_lock lock(mutex_);
-  filesRead_.insert(source.path);
+std::string Driver::keep(std::string_view text) {
+  std::string output = newOutput();
+  writeFile(output, text);
   return output;
+}
+
+void Driver::noteRead(const std::string& path) {
+  const std::scoped_lock lock(mutex_);
+  filesRead_.insert(path);
 }
 
 std::string Driver::link(const Arguments& arguments, bool forHost) {

@@ -40,12 +40,19 @@ public:
   // Each step returns the path of its output, which lasts as long as the driver, or throws a `BuildFailure`.
 
   /// `mode` says for what and how far to compile; the language's own needs and the user's flags are added to it.
-  std::string compile(const Source& source, const Arguments& mode);
+  /// A `translation` of the source is compiled in its place.
+  std::string compile(const Source& source, const Arguments& mode, std::string_view translation = {});
   std::string link(const Arguments& arguments, bool forHost);
   /// Runs a program that came with the compiler; `outputOption` is joined to the output's path.
   std::string runTool(const std::string& name, const Arguments& arguments, const std::string& outputOption);
   /// Runs the compiler on generated text, with none of the user's flags.
   std::string compileText(std::string_view text, const Arguments& mode);
+  /// Takes the text as a step's output.
+  std::string keep(std::string_view text);
+
+  /// Counts a file among those that the result was made from.
+  void noteRead(const std::string& path);
+  Arguments deviceLibraryArguments(const Source& source) const;
 
   /// Reads the last step's output, and adds what all steps printed and read.
   Compiled finish(const std::string& output) const;
@@ -53,7 +60,6 @@ public:
 private:
   Arguments languageArguments(const Source& source) const;
   Arguments hipArguments(const Source& source) const;
-  Arguments deviceLibraryArguments(const Source& source) const;
   std::string newOutput();
   std::string runCompiler(const Arguments& arguments, std::string_view task, std::string_view input = {});
   void run(const Arguments& arguments, std::string_view task, const std::string& output, std::string_view input);

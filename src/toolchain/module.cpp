@@ -2,6 +2,7 @@
 // attributes from a file of "FUNCTION,ATTRIBUTE=VALUE" rows, and that serves every language that goes through it.
 #include "toolchain/module.h"
 
+#include "ptx/library.h"
 #include "support/hash.h"
 #include "support/process.h"
 #include "support/text.h"
@@ -84,7 +85,7 @@ void addFilesNamedByFlags(const ModuleRequest& request, std::set<std::string>& i
 
 std::vector<std::string> inputsOf(const Toolchain& toolchain, const ModuleRequest& request) {
   ModuleDriver module(toolchain, request);
-  const bool isPreprocessed = module.source.clangType != "assembler" && module.source.language != Language::LlvmIr;
+  const bool isPreprocessed = module.source.clangType != "assembler" && module.source.clangType != "ir";
   const Compiled expanded = module.driver.finish(
       isPreprocessed ? module.driver.compile(module.source, deviceMode(module.source, request.target) + Arguments{"-E"})
                      : request.source);
@@ -92,6 +93,8 @@ std::vector<std::string> inputsOf(const Toolchain& toolchain, const ModuleReques
   inputs.insert(request.source);
   if (module.source.language == Language::Assembly)
     addAssemblyIncludes(request, asText(expanded.contents), inputs);
+  if (module.source.language == Language::Ptx)
+    std::ranges::copy(ptx::libraryFiles(), std::inserter(inputs, inputs.end()));
   addFilesNamedByFlags(request, inputs);
   return {inputs.begin(), inputs.end()};
 }

@@ -27,6 +27,7 @@ constexpr auto fileTypes = std::to_array<FileType>({
     {".S", Language::Assembly, "assembler-with-cpp"},
     {".ll", Language::LlvmIr, "ir"},
     {".bc", Language::LlvmIr, "ir"},
+    {".ptx", Language::Ptx, "ir"},
     {".c", Language::HostC, "c"},
     {".o", Language::HostBinary, "none"},
     {".a", Language::HostBinary, "none"},
@@ -43,8 +44,6 @@ Source Source::classify(const std::string& path) {
       return {path, type.language, type.clangType};
     extensions.emplace_back(type.extension);
   }
-  if (path.ends_with(".ptx"))
-    throw unsupported("{}: compiling PTX is not implemented", path);
   throw invalidInput("cannot tell the language of {}: its name must end in one of {}", path, join(extensions, " "));
 }
 
@@ -52,7 +51,7 @@ bool isDeviceSource(const std::string& path) {
   for (const FileType& type : fileTypes)
     if (path.ends_with(type.extension))
       return !Source{path, type.language}.isHostOnly();
-  return path.ends_with(".ptx");
+  return false;
 }
 
 std::string Source::stem() const {

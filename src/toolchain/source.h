@@ -10,6 +10,7 @@ enum class Language : uint8_t {
   OpenCl,
   Assembly,
   LlvmIr,
+  Ptx,
   HostC,
   HostBinary, ///< An object file or library, for the linker.
 };
