@@ -1,5 +1,6 @@
 #include "workflow/build.h"
 
+#include "cli/assignment.h"
 #include "cli/subcommand.h"
 #include "support/text.h"
 
@@ -12,13 +13,6 @@ using workflow::CandidateReport;
 using Status = CandidateReport::Status;
 
 constexpr unsigned maxJobs = 1024;
-
-std::pair<std::string, std::string> splitAssignment(const std::string& text, std::string_view form) {
-  const size_t equals = text.find('=');
-  if (equals == std::string::npos)
-    throw invalidInput("'{}' is not {}", text, form);
-  return {text.substr(0, equals), text.substr(equals + 1)};
-}
 
 ValueHandler appendEachTo(std::vector<std::string>& list) {
   return [&list](const std::string& items) {

@@ -121,6 +121,8 @@ private:
     hash.add(plan.combination.isControl).add(plan.info.numerics).add(plan.info.experimental);
     for (const auto& [axis, value] : candidate.report.variant)
       hash.add("axis").add(axis).add(value);
+    for (const auto& [axis, value] : namedDefaults(recipe_, plan.combination.target))
+      hash.add("default").add(axis).add(value);
     for (const auto& [name, value] : recipe_.variables)
       hash.add("var").add(name).add(value);
     for (const KernelRule& rule : plan.rules)
@@ -151,6 +153,7 @@ private:
   BuildInfo describe(const Candidate& candidate, const Files& files) const {
     BuildInfo info{.architecture = candidate.report.architecture,
                    .variant = candidate.report.variant,
+                   .defaultVariant = namedDefaults(recipe_, candidate.plan.combination.target),
                    .isControl = candidate.report.isControl,
                    .experimental = candidate.plan.info.experimental,
                    .numerics = candidate.plan.info.numerics,

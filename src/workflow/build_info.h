@@ -28,6 +28,8 @@ struct BuildInfo {
 
   std::string architecture;
   std::vector<std::pair<std::string, std::string>> variant; ///< Each axis with its value, in the recipe's order.
+  /// What the recipe names as the target's default, on the axes where it names one.
+  std::vector<std::pair<std::string, std::string>> defaultVariant;
   bool isControl = false;
   bool experimental = false;
   std::string numerics;

@@ -70,6 +70,7 @@ Json toJson(const BuildInfo& info) {
                    {"flags", info.flags},
                    {"modules", listOf(info.modules, toJson)},
                    {"variant", objectOf(info.variant)},
+                   {"defaultVariant", objectOf(info.defaultVariant)},
                    {"control", info.isControl},
                    {"variables", objectOf(info.variables)},
                    {"sidecars", listOf(info.sidecars, toJson)},
@@ -218,6 +219,7 @@ BuildInfo buildInfoFrom(const Json& json) {
   take(json, "compiler", info.compiler);
   take(json, "compilerVersion", info.compilerVersion);
   take(json, "flags", info.flags);
+  take(json, "defaultVariant", info.defaultVariant);
   take(json, "control", info.isControl);
   take(json, "variables", info.variables);
   take(json, "sidecars", info.sidecars);

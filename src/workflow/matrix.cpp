@@ -176,6 +176,14 @@ std::string Combination::label() const {
   return label;
 }
 
+std::vector<std::pair<std::string, std::string>> namedDefaults(const Recipe& recipe, const TargetId& target) {
+  std::vector<std::pair<std::string, std::string>> defaults;
+  for (const Node& axis : recipe.axes())
+    if (const Node* value = namedDefault(axis, target))
+      defaults.emplace_back(axis.key, value->key);
+  return defaults;
+}
+
 std::optional<std::string> exclusionBy(const Node& table, const TargetId& target) {
   const Node* targets = table.find("targets");
   if (targets == nullptr || fitsAny(targets->items(), target))

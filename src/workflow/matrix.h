@@ -26,6 +26,9 @@ struct Combination {
 /// In the recipe's order. Asking for something forbidden is an error that says why it is.
 std::vector<Combination> selectCombinations(const Recipe& recipe, const Selection& selection);
 
+/// Each axis that has a value whose "default-for" fits the target, with that value.
+std::vector<std::pair<std::string, std::string>> namedDefaults(const Recipe& recipe, const target::TargetId& target);
+
 /// Why the table's "targets" leave this target out, if they do.
 std::optional<std::string> exclusionBy(const Node& table, const target::TargetId& target);
 

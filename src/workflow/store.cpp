@@ -25,13 +25,6 @@ void removeQuietly(const fs::path& path) {
   fs::remove_all(path, ignored);
 }
 
-/// Some file systems report a full disk only here, and some cannot flush at all.
-void flush(const fs::path& path) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file || (fsync(file.get()) != 0 && errno != EINVAL))
-    throw systemFailure("write", path);
-}
-
 void checkWhole(const fs::path& candidate, const std::string& inputHash) {
   const BuildInfo info = BuildInfo::read(candidate);
   if (info.inputHash != inputHash)
@@ -59,6 +52,13 @@ void Draft::write(const Files& files) const {
     flush(pathOf(name));
   }
   flush(path_);
+}
+
+/// Some file systems report a full disk only here, and some cannot flush at all.
+void flush(const std::string& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file || (fsync(file.get()) != 0 && errno != EINVAL))
+    throw systemFailure("write", path);
 }
 
 void moveTo(const std::string& source, const std::string& destination) {

@@ -29,6 +29,8 @@ private:
   std::string path_;
 };
 
+/// Returns when the file, or the folder's list of names, is on the disk.
+void flush(const std::string& path);
 void moveTo(const std::string& source, const std::string& destination);
 
 class Store {
