@@ -54,13 +54,14 @@ private:
 
 } // namespace
 
-EmulatedGpu::EmulatedGpu(std::string_view target)
+EmulatedGpu::EmulatedGpu(std::string_view target, bool throughHip)
     : device_(
           {.target = target::TargetId::parse(target),
            .engine = environmentVariable("DRYWAVE_TEST_JIT") == "1" ? device::Engine::Jit : device::Engine::Interpreter,
            .threads = 1,
            .timeoutSeconds = 30,
-           .showProgress = false}) {}
+           .showProgress = false}),
+      throughHip_(throughHip) {}
 
 void EmulatedGpu::check(const std::string& ptx) const {
   ptx::lower(ptx::parse(ptx, std::string(fileName)), {.targets = {&target()}});
@@ -69,9 +70,14 @@ void EmulatedGpu::check(const std::string& ptx) const {
 void EmulatedGpu::load(const std::string& ptx) {
   const TemporaryFolder folder;
   writeFile(folder / fileName, ptx);
-  const auto code = std::make_shared<Bytes>(
-      toolchain::compile(toolchain_, {.sources = {folder / fileName}, .targets = {target::TargetId{&target()}}})
-          .contents);
+  toolchain::CompileRequest request{.sources = {folder / fileName}, .targets = {target::TargetId{&target()}}};
+  if (throughHip_) {
+    const toolchain::CompileRequest printing{request.sources, request.targets, toolchain::Emit::Hip};
+    request.sources = {folder / "forms.hip"};
+    writeFile(request.sources.front(), toolchain::compile(toolchain_, printing).contents);
+    request.flags = {"-nogpuinc"};
+  }
+  const auto code = std::make_shared<Bytes>(toolchain::compile(toolchain_, request).contents);
   module_ = std::make_shared<device::Module>(device_, object::CodeObject(*code, code));
 }
 

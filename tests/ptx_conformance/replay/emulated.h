@@ -9,7 +9,8 @@ namespace drywave::conformance {
 /// Translates PTX as `drywave compile` does, and runs the code object on the CPU.
 class EmulatedGpu : public Gpu {
 public:
-  explicit EmulatedGpu(std::string_view target);
+  /// `throughHip` takes the way of `--emit hip`, and compiles the source that comes out.
+  EmulatedGpu(std::string_view target, bool throughHip);
 
   const target::Target& target() const { return *device_.target().target; }
 
@@ -21,6 +22,7 @@ public:
 private:
   toolchain::Toolchain toolchain_ = toolchain::Toolchain::find();
   device::Device device_;
+  bool throughHip_;
   std::shared_ptr<device::Module> module_;
 };
 

@@ -10,18 +10,19 @@
 namespace drywave::conformance {
 namespace {
 
-constexpr std::string_view usage = R"(usage: ptx_conformance [OPTION...] [GROUP...]
+constexpr std::string_view usage = R"(usage: ptx_replay [OPTION...] [GROUP...]
 
 Runs the groups, or all of them, and compares every result with the recording.
   --arch A[,B]  The targets: gfx942, gfx1100 and gfx1201 unless given.
   --only TEXT   Only the forms whose text or section contains this, or that come from this FILE:LINE.
+  --hip         Translates to HIP source, and compiles that.
   --verbose     Prints every failure and refusal, and how much of each tolerance is used.
   --save DIR    Runs nothing, but writes the forms' PTX, and the inputs and recorded results of the last.
 )";
 
 struct Options {
   std::string targets = "gfx942,gfx1100,gfx1201", only, saveFolder;
-  bool verbose = false;
+  bool verbose = false, throughHip = false;
   std::vector<std::string> groups;
 };
 
@@ -34,6 +35,8 @@ Options readOptions(const std::vector<std::string>& arguments) {
       *found->second = *++argument;
     else if (*argument == "--verbose")
       options.verbose = true;
+    else if (*argument == "--hip")
+      options.throughHip = true;
     else if (argument->starts_with('-'))
       throw invalidInput("{}", usage);
     else
@@ -81,7 +84,7 @@ int run(const Options& options) {
       continue;
     }
     for (const std::string& target : split(options.targets, ',')) {
-      EmulatedGpu gpu(target);
+      EmulatedGpu gpu(target, options.throughHip);
       const Replay::Tally tally = Replay(gpu, recording, options.verbose).run(forms);
       fmt::print("{} on {}: {} forms match in {} values, {} are refused, {} fail\n", group, target, tally.matching,
                  tally.values, tally.refused, tally.failed);
@@ -100,6 +103,6 @@ int main(int count, char** arguments) try {
   using namespace drywave::conformance;
   return run(readOptions({arguments + 1, arguments + count}));
 } catch (const std::exception& error) {
-  fmt::print(stderr, "ptx_conformance: {}\n", error.what());
+  fmt::print(stderr, "ptx_replay: {}\n", error.what());
   return 2;
 }

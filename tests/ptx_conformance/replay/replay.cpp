@@ -9,6 +9,8 @@ namespace drywave::conformance {
 namespace {
 
 constexpr size_t failuresShown = 2;
+/// Enough to single out a few forms. When all are broken, it would take minutes to say so.
+constexpr size_t maxHalvings = 24;
 
 } // namespace
 
@@ -70,6 +72,11 @@ void Replay::attempt(const Forms& forms) {
 }
 
 void Replay::blame(const Forms& forms, const Error& error) {
+  if (forms.size() > 1 && ++halvings_ > maxHalvings) {
+    fail(*forms.front(), fmt::format("or one of the next {}: {}", forms.size() - 1, error.what()));
+    tally_.failed += forms.size() - 1;
+    return;
+  }
   if (forms.size() > 1) {
     const size_t before = tally_.failed + tally_.refused;
     const auto middle = forms.begin() + forms.size() / 2;

@@ -34,6 +34,7 @@ private:
   const Recording& recording_;
   bool verbose_;
   Tally tally_;
+  size_t halvings_ = 0;
   std::map<std::string, size_t> failures_;    ///< By pattern.
   std::map<std::string, double> worstShares_; ///< Likewise.
 };
