@@ -1,7 +1,8 @@
 #include "check/dynamic/areas.h"
 
 #include "check/dynamic/zeroed_array.h"
-#include "engine/core/lane_access.h"
+#include "engine/core/host_vectors.h"
+#include "engine/core/reach.h"
 #include "support/bits.h"
 
 #include <cstring>
@@ -37,25 +38,39 @@ std::optional<uint32_t> scratchAddress(const Touch& touch, unsigned lane) {
 
 /// Sets every lane's offset from `origin`. Returns the lanes whose offset is at most `last`.
 template <typename Lane>
-uint64_t measure(Touch& touch, const Lane* addresses, uint64_t origin, uint64_t last) {
-  uint64_t inside = 0, repeats = 0, previous = ~uint64_t{0};
-  for (unsigned lane = touch.call.waveSize; lane-- > 0;) {
-    const uint64_t offset = touch.offsets[lane] = addresses[lane] - origin;
-    inside = inside << 1 | uint64_t{offset <= last};
-    repeats = repeats << 1 | uint64_t{offset == previous};
-    previous = offset;
+[[gnu::always_inline]] inline uint64_t measureLanes(Touch& touch, const Lane* addresses, uint64_t origin,
+                                                    uint64_t last) {
+  using engine::stripLanes, engine::Vector;
+  using Offsets = Vector<uint64_t>;
+  const auto bitsOf = [](auto flags) __attribute__((always_inline)) {
+    return uint64_t{std::bit_cast<uint8_t>(__builtin_convertvector(flags != 0, Vector<bool>))};
+  };
+  uint64_t inside = 0, followers = 0, successors = 0;
+  Offsets earlier = 0;
+  for (unsigned lane = 0; lane < touch.call.waveSize; lane += stripLanes) {
+    const Offsets offsets =
+        __builtin_convertvector(*reinterpret_cast<const Vector<Lane>*>(addresses + lane), Offsets) - origin;
+    const Offsets steps = offsets - __builtin_shufflevector(earlier, offsets, 7, 8, 9, 10, 11, 12, 13, 14);
+    std::memcpy(&touch.offsets[lane], &offsets, sizeof offsets);
+    inside |= bitsOf(offsets <= last) << lane;
+    followers |= bitsOf(steps == 0) << lane;
+    successors |= bitsOf(steps == uint64_t{touch.bytes}) << lane;
+    earlier = offsets;
   }
-  touch.followers = repeats << 1;
+  touch.followers = followers;
+  touch.successors = successors;
   return inside;
 }
 
 uint64_t measure(Touch& touch, uint64_t origin, uint64_t last) {
   const engine::Place& addresses = touch.call.operands[ProbeAddress];
+  if (addresses.varying() && addresses.type == ir::Type::B64)
+    return engine::fastest<measureLanes<uint64_t>>()(touch, addresses.lanes<uint64_t>(touch.wave), origin, last);
   if (addresses.varying())
-    return addresses.type == ir::Type::B64 ? measure(touch, addresses.lanes<uint64_t>(touch.wave), origin, last)
-                                           : measure(touch, addresses.lanes(touch.wave), origin, last);
+    return engine::fastest<measureLanes<uint32_t>>()(touch, addresses.lanes(touch.wave), origin, last);
   touch.offsets.fill(addresses.uniform(touch.wave) - origin);
   touch.followers = ~uint64_t{0};
+  touch.successors = 0;
   return touch.offsets[0] <= last ? ~uint64_t{0} : 0;
 }
 
@@ -109,6 +124,12 @@ const Area* GlobalAreas::find(uint64_t address) {
   return &areas_.try_emplace(allocation->address, std::move(area)).first->second;
 }
 
+unsigned Touch::laneAt(uint64_t offset) const {
+  unsigned found = 0;
+  forEachLane(lanes, [&](unsigned lane) { found = offset - offsets[lane] < bytes ? lane : found; });
+  return found;
+}
+
 Location Touch::locationOf(uint64_t offset) const {
   return {area->space,
           area->space == Space::Scratch ? offset % roundUp(wave.input(Input::ScratchBytes), 4) : area->begin + offset};
@@ -136,6 +157,7 @@ bool AreaFinder::next(Touch& touch, uint64_t& left, const Area& scratch) {
     const uint64_t inside = measure(touch, flatLds ? ir::ldsAperture : touch.area->begin, size - touch.bytes);
     touch.lanes = size >= touch.bytes ? lanesWithRoom(touch, left & inside) : 0;
     touch.followers &= touch.lanes & touch.lanes << 1;
+    touch.successors &= touch.lanes & touch.lanes << 1;
     left &= ~touch.lanes;
     if (touch.lanes != 0 || takeOne(touch, left, size))
       return true;
@@ -156,7 +178,7 @@ bool AreaFinder::takeScratch(Touch& touch, uint64_t& left, const Area& scratch) 
   const uint64_t ownBytes = scratch.size / touch.call.waveSize;
   touch.area = &scratch;
   touch.bytes = touch.access.bytes;
-  touch.lanes = touch.followers = 0;
+  touch.lanes = touch.followers = touch.successors = 0;
   forEachLane(left, [&](unsigned lane) {
     if (const std::optional<uint32_t> address = scratchAddress(touch, lane)) {
       left &= ~(uint64_t{1} << lane);

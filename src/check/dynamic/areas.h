@@ -57,9 +57,40 @@ struct Touch {
   const Area* area = nullptr;
   unsigned bytes = 0;
   uint64_t lanes = 0;
-  uint64_t followers = 0; ///< Those of `lanes` that reach the same bytes as the one before them.
+  // Those of `lanes` that reach the same bytes as the lane before them, and the bytes just after that lane's.
+  uint64_t followers = 0, successors = 0;
   /// For each lane. In scratch, each lane's own bytes lie together, and after those of the lane before.
   std::array<uint64_t, 64> offsets;
+
+  /// Calls `visit(lane, bytes)` for stretches of memory that together cover the touch. Each starts at its lane's
+  /// offset.
+  [[gnu::always_inline]] void forEachRun(auto visit) const {
+    std::pair<uint64_t, unsigned> previous;
+    for (uint64_t starts = lanes & ~followers & ~successors; starts != 0; starts &= starts - 1) {
+      const unsigned lane = std::countr_zero(starts), length = lengthOfRun(lane);
+      // The rows of a block often reach the same bytes.
+      if (const std::pair run(offsets[lane], length); std::exchange(previous, run) != run)
+        visit(lane, length);
+    }
+  }
+  unsigned lengthOfRun(unsigned lane) const {
+    const uint64_t upTo = (uint64_t{2} << lane) - 1, joined = followers | successors | upTo;
+    return bytes * (1 + std::popcount(successors & ~upTo & (joined ^ (joined + 1))));
+  }
+  /// The last lane that reaches this byte, which one of them must.
+  unsigned laneAt(uint64_t offset) const;
+
+  /// Calls `visit(dword, bytes)` for each dword of the area that is touched, with a flag for each touched byte.
+  [[gnu::always_inline]] void forEachDword(auto visit) const {
+    forEachRun([&](unsigned lane, unsigned length) __attribute__((always_inline)) {
+      unsigned skipped = offsets[lane] % 4, left = skipped + length;
+      for (uint64_t dword = offsets[lane] / 4;; ++dword, left -= 4, skipped = 0) {
+        visit(dword, (left >= 4 ? 15 : (1U << left) - 1) >> skipped << skipped);
+        if (left <= 4)
+          break;
+      }
+    });
+  }
 
   uint32_t instruction() const { return call.node->address; }
   Location locationOf(uint64_t offset) const;

@@ -28,6 +28,8 @@ void DefinedBytes::setPart(uint64_t offset, unsigned bytes, unsigned flags) cons
 
 void DefinedBytes::fill(uint64_t offset, uint64_t bytes, bool defined) const {
   const unsigned flags = defined ? 15 : 0;
+  if (bytes <= 4)
+    return set(offset, bytes, flags);
   const uint64_t head = std::min(bytes, -offset % 4), tail = (bytes - head) % 4;
   setPart(offset, head, flags);
   std::memset(cells_ + (offset + head) / 4, static_cast<int>(flags), (bytes - head) / 4);

@@ -23,6 +23,13 @@ public:
     const unsigned shift = offset % 4;
     return shift == 0 ? cell(offset / 4) : (cell(offset / 4) | cell(offset / 4 + 1) << 4) >> shift & 15;
   }
+  /// Whether all of each dword that these bytes reach is defined.
+  bool coversDwordsOf(uint64_t offset, uint64_t bytes) const {
+    unsigned common = 15;
+    for (uint64_t index = offset / 4; 4 * index < offset + bytes; ++index)
+      common &= cell(index);
+    return common == 15;
+  }
   /// Sets the flags of up to four bytes.
   void set(uint64_t offset, unsigned bytes, unsigned flags) const {
     if (bytes == 4 && offset % 4 == 0)

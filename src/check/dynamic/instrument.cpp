@@ -175,7 +175,8 @@ private:
       operands.push_back(builder_.add(Op::LaneId, Type::B32));
 
     const bool gives = tracksValues_ && (kind == ProbeKind::Load || kind == ProbeKind::Atomic);
-    const AccessDetail detail{siteOf(node.address), atomicityOf(node), facts_[node.address].computedDwords};
+    const AccessFacts facts = facts_[node.address];
+    const AccessDetail detail{siteOf(node.address), atomicityOf(node), facts.computedDwords, facts.setsBitFields};
     return probe(kind, std::move(operands), std::bit_cast<uint32_t>(detail), gives ? access.dwords() : 0);
   }
 

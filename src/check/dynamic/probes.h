@@ -41,7 +41,8 @@ struct AccessDetail {
 
   uint16_t site = 0; ///< In its kernel's `sites`.
   Atomicity atomicity = Atomicity::Plain;
-  uint8_t computed = 0; ///< The dwords of a store that come from arithmetic, and so are no copied padding.
+  uint8_t computed : 7 = 0; ///< The dwords of a store that come from arithmetic, and so are no copied padding.
+  bool setsBitFields : 1 = false;
 };
 
 /// What the regions of one kernel share. The first of them decides how it may synchronise.

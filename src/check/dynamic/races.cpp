@@ -11,21 +11,6 @@ using ir::Space;
 uint64_t get(uint64_t& record) { return std::atomic_ref(record).load(std::memory_order_relaxed); }
 void put(uint64_t& record, uint64_t value) { std::atomic_ref(record).store(value, std::memory_order_relaxed); }
 
-/// Calls `visit(lane, dword, bytes)` for each dword of the area that is touched, with a flag for each touched byte.
-[[gnu::always_inline]] inline void forEachDword(const Touch& touch, uint64_t lanes, auto visit) {
-  const unsigned bytes = touch.bytes;
-  for (; lanes != 0; lanes &= lanes - 1) {
-    const unsigned lane = std::countr_zero(lanes);
-    const uint64_t offset = touch.offsets[lane];
-    unsigned skipped = offset % 4, left = skipped + bytes;
-    for (uint64_t dword = offset / 4;; ++dword, left -= 4, skipped = 0) {
-      visit(lane, dword, (left >= 4 ? 15 : (1U << left) - 1) >> skipped << skipped);
-      if (left <= 4)
-        break;
-    }
-  }
-}
-
 struct Side {
   bool write;
   Atomicity atomicity;
@@ -89,7 +74,7 @@ public:
   }
 
   /// Reports a conflict, unless synchronisation through memory orders it.
-  [[gnu::noinline]] void examine(uint64_t record, bool isWrite, unsigned lane, uint64_t dword, unsigned bytes) {
+  [[gnu::noinline]] void examine(uint64_t record, bool isWrite, uint64_t dword, unsigned bytes) {
     if (std::exchange(examined_[isWrite], record) == record)
       return;
     const Side other{isWrite, RecordFormat::atomicityOf(record)};
@@ -102,16 +87,19 @@ public:
     const bool inLds = touch_.area->space == Space::Lds;
     const bool possible = (record & RecordFormat::repeated) != 0 ||
                           mayBothBeAtomic(side_, other, launch_.kernel.storesMayBeAtomic && !inLds);
-    report(stamp, other, launch_.kernel.sites[otherSite], possible, lane, 4 * dword + std::countr_zero(record & bytes));
+    report(stamp, other, launch_.kernel.sites[otherSite], possible, 4 * dword + std::countr_zero(record & bytes));
   }
 
   /// Whether a store leaves the dword as it is.
-  [[gnu::noinline]] bool changesNothing(unsigned lane, uint64_t dword, unsigned bytes) const {
+  [[gnu::noinline]] bool changesNothing(uint64_t dword, unsigned bytes) {
     if (touch_.call.node->as<ir::Probe>().kind != std::to_underlying(ProbeKind::Store))
       return false;
     for (; bytes != 0; bytes &= bytes - 1) {
-      const uint64_t offset = 4 * dword + std::countr_zero(bytes), position = offset - touch_.offsets[lane];
-      const uint64_t data = touch_.call.operands[ProbeData + position / 4].at(touch_.wave, lane);
+      const uint64_t offset = 4 * dword + std::countr_zero(bytes);
+      if (offset - touch_.offsets[lane_] >= touch_.bytes)
+        lane_ = touch_.laneAt(offset);
+      const uint64_t position = offset - touch_.offsets[lane_];
+      const uint64_t data = touch_.call.operands[ProbeData + position / 4].at(touch_.wave, lane_);
       if (touch_.memory()[offset] != static_cast<uint8_t>(data >> 8 * (position % 4)))
         return false;
     }
@@ -133,8 +121,7 @@ private:
     return false;
   }
 
-  void report(const Stamp& stamp, Side other, uint32_t otherInstruction, bool possible, unsigned lane,
-              uint64_t offset) const {
+  void report(const Stamp& stamp, Side other, uint32_t otherInstruction, bool possible, uint64_t offset) const {
     constexpr std::string_view kinds[2][2] = {{"global-read-write", "global-write-write"},
                                               {"lds-read-write", "lds-write-write"}};
     const Location location = touch_.locationOf(offset);
@@ -142,7 +129,7 @@ private:
     const Reporter& reporter = launch_.reporter;
     const Reporter::Problem problem{Tool::Race, kinds[location.space == Space::Lds][side_.write && other.write],
                                     touch_.instruction(), otherInstruction, possible};
-    reporter.report(problem, touch_.who.inLane(lane), [&](Finding& finding) {
+    reporter.report(problem, touch_.who.inLane(touch_.laneAt(offset)), [&](Finding& finding) {
       finding.summary = fmt::format("nothing orders this {} at {} after the {} of another {}", side_.name(),
                                     location.str(), other.name(), sameGroup ? "wave" : "workgroup");
       finding.sites.front().role = side_.name();
@@ -167,11 +154,12 @@ private:
   std::array<uint32_t, 2> reported_{~0U, ~0U};
   uint32_t searched_ = ~0U;
   bool isKnown_ = false;
+  unsigned lane_ = std::bit_width(touch_.lanes) - 1; ///< Whose data was last looked at.
 };
 
-void WaveRaces::forEachChannel(const Touch& touch, uint64_t lanes, auto visit) const {
+void WaveRaces::forEachChannel(const Touch& touch, auto visit) const {
   uint64_t previous = ~uint64_t{0};
-  forEachLane(lanes, [&](unsigned lane) {
+  forEachLane(touch.lanes & ~touch.followers, [&](unsigned lane) {
     if (const uint64_t channel = channelOf(touch, lane); std::exchange(previous, channel) != channel)
       visit(channel);
   });
@@ -187,9 +175,9 @@ void WaveRaces::load(const Touch& touch) {
   else
     order_.noteAccess();
   Comparison comparison(*this, touch, false);
-  forEachDword(touch, touch.lanes & ~touch.followers, [&](unsigned lane, uint64_t dword, unsigned bytes) {
+  touch.forEachDword([&](uint64_t dword, unsigned bytes) {
     if (const uint64_t write = get(writes[dword]); !comparison.isBehind(write) && comparison.conflicts(write, bytes))
-      comparison.examine(write, true, lane, dword, bytes);
+      comparison.examine(write, true, dword, bytes);
     // Of reads that nothing orders, the first stays. It races with the write of any other wave.
     if (const uint64_t read = get(reads[dword]); comparison.isBehind(read))
       put(reads[dword], comparison.recordOver(read, bytes));
@@ -201,26 +189,25 @@ void WaveRaces::store(const Touch& touch) {
   if (writes == nullptr)
     return;
   const bool isAtomic = touch.detail.atomicity != Atomicity::Plain;
-  const uint64_t lanes = touch.lanes & ~(touch.followers >> 1); // Where lanes collide, the last one wins.
   order_.update(touch.wave.arrivals);
   if (!isAtomic) {
     order_.noteAccess();
   } else if (launch_.kernel.synchronises) {
-    passOnPlainWrites(touch, lanes);
-    forEachChannel(touch, lanes, [&](uint64_t channel) { order_.publish(channel); });
+    passOnPlainWrites(touch);
+    forEachChannel(touch, [&](uint64_t channel) { order_.publish(channel); });
   }
 
   Comparison comparison(*this, touch, true);
-  forEachDword(touch, lanes, [&](unsigned lane, uint64_t dword, unsigned bytes) {
+  touch.forEachDword([&](uint64_t dword, unsigned bytes) {
     const uint64_t write = get(writes[dword]), read = get(reads[dword]);
     const bool concurrent = !comparison.isBehind(write);
     if (concurrent && comparison.conflicts(write, bytes)) [[unlikely]] {
-      if (comparison.changesNothing(lane, dword, bytes))
+      if (comparison.changesNothing(dword, bytes))
         return put(writes[dword], comparison.recordOver(write, bytes) | RecordFormat::repeated);
-      comparison.examine(write & ~RecordFormat::repeated, true, lane, dword, bytes);
+      comparison.examine(write & ~RecordFormat::repeated, true, dword, bytes);
     }
     if (!comparison.isBehind(read) && comparison.conflicts(read, bytes)) [[unlikely]] {
-      comparison.examine(read, false, lane, dword, bytes);
+      comparison.examine(read, false, dword, bytes);
       put(reads[dword], 0);
     }
     // As with reads, the first of several atomics stays.
@@ -233,9 +220,8 @@ void WaveRaces::observe(const Touch& touch) {
   if (touch.area->writes == nullptr || !launch_.kernel.synchronises)
     return;
   order_.update(touch.wave.arrivals);
-  const uint64_t lanes = touch.lanes & ~touch.followers;
-  passOnPlainWrites(touch, lanes);
-  forEachChannel(touch, lanes, [&](uint64_t channel) { order_.observe(channel); });
+  passOnPlainWrites(touch);
+  forEachChannel(touch, [&](uint64_t channel) { order_.observe(channel); });
 }
 
 uint64_t WaveRaces::channelOf(const Touch& touch, unsigned lane) const {
@@ -244,11 +230,11 @@ uint64_t WaveRaces::channelOf(const Touch& touch, unsigned lane) const {
 }
 
 /// A plain write that an atomic access meets may have set a flag, where the code cannot show that it was atomic.
-void WaveRaces::passOnPlainWrites(const Touch& touch, uint64_t lanes) {
+void WaveRaces::passOnPlainWrites(const Touch& touch) {
   if (touch.detail.atomicity != Atomicity::Polling &&
       !(launch_.kernel.storesMayBeAtomic && touch.area->space == Space::Global))
     return;
-  forEachLane(lanes, [&](unsigned lane) {
+  forEachLane(touch.lanes & ~touch.followers, [&](unsigned lane) {
     const uint64_t write = get(touch.area->writes[touch.offsets[lane] / 4]);
     if (write != 0 && RecordFormat::atomicityOf(write) == Atomicity::Plain)
       order_.publishFor(launch_.format.stampOf(write), channelOf(touch, lane));

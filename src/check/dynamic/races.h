@@ -63,8 +63,8 @@ private:
 
   /// The chain of the graph that a lane's atomic access belongs to.
   uint64_t channelOf(const Touch& touch, unsigned lane) const;
-  void forEachChannel(const Touch& touch, uint64_t lanes, auto visit) const;
-  void passOnPlainWrites(const Touch& touch, uint64_t lanes);
+  void forEachChannel(const Touch& touch, auto visit) const;
+  void passOnPlainWrites(const Touch& touch);
 
   LaunchRaces& launch_;
   WaveOrder order_;

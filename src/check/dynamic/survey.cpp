@@ -36,8 +36,12 @@ public:
         facts_[node.address].readsArguments = pointsToArguments(node[ir::AccessIndex]);
 
       } else if (node.op == Op::Store) {
-        for (unsigned dword = 0; dword < std::min(node.as<ir::Access>().dwords(), 8U); ++dword)
-          facts_[node.address].computedDwords |= isComputed(node[ir::AccessData + dword]) ? 1 << dword : 0;
+        const auto access = node.as<ir::Access>();
+        for (unsigned dword = 0; dword < std::min(access.dwords(), 4U); ++dword) {
+          const Making making = makingOf(node[ir::AccessData + dword], std::min<unsigned>(access.bytes, 4));
+          facts_[node.address].computedDwords |= making == Making::Computed ? 1 << dword : 0;
+          facts_[node.address].setsBitFields |= making == Making::BitField;
+        }
       }
     for (BlockId latch = 0; latch < region_.blocks.size(); ++latch)
       for (const BlockId header : region_.blocks[latch].successors)
@@ -55,11 +59,37 @@ private:
     return node.op == Op::Input && (input == ir::Input::KernargAddress || input == ir::Input::PacketAddress);
   }
 
-  bool isComputed(Value value) const {
-    while (region_[value].op == Op::Low || region_[value].op == Op::High)
-      value = region_[value][0];
-    const Op op = region_[value].op;
-    return isFloat(op) || isBetween(op, Op::Add, Op::MulHighS) || isBetween(op, Op::MinU, Op::MaxS);
+  /// Where several ways meet, the last of these counts.
+  enum class Making : uint8_t { Copied, Computed, BitField };
+
+  Making makingOf(Value value, unsigned bytes, unsigned depth = 4) const {
+    const Node& node = region_[value];
+    const auto computedIf = [](bool condition) { return condition ? Making::Computed : Making::Copied; };
+    const auto constant = [&] { return region_.isConstant(node[1]) ? region_[node[1]].immediate : 1; };
+    switch (node.op) {
+    case Op::Phi:
+    case Op::Merge:
+    case Op::Low:
+    case Op::High: {
+      Making making = Making::Copied;
+      for (unsigned index = node.op == Op::Merge ? 1 : 0; depth != 0 && index < node.operands.size(); ++index)
+        making = std::max(making, makingOf(node[index], bytes, depth - 1));
+      return making;
+    }
+    case Op::Or:
+      return Making::BitField;
+    case Op::And: // It clears a field, or else extracts one.
+      return std::cmp_greater(std::popcount(constant()), 4 * bytes) ? Making::BitField : computedIf(bytes == 4);
+    case Op::Shl:
+      return computedIf(constant() % 8 != 0);
+    case Op::ShrU:
+    case Op::ShrS:
+      return computedIf(constant() % 8 != 0 || bytes == 4);
+    case Op::Part:
+      return computedIf(region_[node[0]].op != Op::Load || region_[node[0]].as<ir::Access>().bytes < bytes);
+    default:
+      return computedIf(isFloat(node.op) || isBetween(node.op, Op::Add, Op::MaxS));
+    }
   }
 
   /// A loop around a compare-and-swap expects what it last saw, and the first time what an ordinary load gave.

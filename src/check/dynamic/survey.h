@@ -12,7 +12,8 @@ struct AccessFacts {
   bool polls = false;          ///< Its loop reads the same address until the value lets it end.
   bool seedsSwap = false;      ///< A load of the value that a compare-and-swap then expects.
   bool resultIsUsed = false;
-  uint8_t computedDwords = 0;
+  uint8_t computedDwords = 0; ///< Of a store. The others may be copies.
+  bool setsBitFields = false;
 };
 
 /// By the address of the instruction.

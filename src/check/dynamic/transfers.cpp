@@ -8,13 +8,6 @@ constexpr uint32_t mostOutstanding = 63;
 
 constexpr uint32_t bitOf(ir::Counter counter) { return 1U << std::to_underlying(counter); }
 
-void forEachDword(const Touch& touch, auto visit) {
-  forEachLane(touch.lanes & ~touch.followers, [&](unsigned lane) {
-    for (uint64_t dword = touch.offsets[lane] / 4; 4 * dword < touch.offsets[lane] + touch.bytes; ++dword)
-      visit(lane, static_cast<uint32_t>(dword));
-  });
-}
-
 } // namespace
 
 void LdsInFlight::begin(const Area& lds, uint32_t dword, Transfer transfer) {
@@ -31,10 +24,11 @@ void LdsInFlight::check(const Touch& touch, bool write) const {
   if (dwords_.empty())
     return;
   uint32_t reported = 0;
-  forEachDword(touch, [&](unsigned lane, uint32_t dword) {
+  touch.forEachDword([&](uint64_t dword, unsigned bytes) {
     const Transfer transfer = dwords_[dword];
     if (transfer.instruction == 0 || std::exchange(reported, transfer.instruction) == transfer.instruction)
       return;
+    const unsigned lane = touch.laneAt(4 * dword + std::countr_zero(bytes));
     reporter_.report(
         {Tool::Wait, "lds-in-flight", touch.instruction(), transfer.instruction}, touch.who.inLane(lane),
         [&](Finding& finding) {
@@ -58,7 +52,7 @@ void WaveTransfers::issue(ir::Counter counter, const Who& who, uint32_t barriers
 void WaveTransfers::transfer(const Touch& touch) {
   Instruction& instruction = issued_.back();
   instruction.site = touch.detail.site;
-  forEachDword(touch, [&](unsigned /*lane*/, uint32_t dword) {
+  touch.forEachDword([&](uint64_t dword, unsigned /*bytes*/) {
     instruction.dwords.push_back(dword);
     inFlight_.begin(lds_, dword, {touch.instruction(), touch.who.wave});
   });

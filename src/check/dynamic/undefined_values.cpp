@@ -6,7 +6,8 @@
 #include "ir/atomic.h"
 #include "support/bits.h"
 
-#include <cstring>
+#include <algorithm>
+#include <numeric>
 
 namespace drywave::check {
 namespace {
@@ -27,6 +28,14 @@ unsigned definedBytesOf(uint32_t shadow) {
   return flags;
 }
 
+/// Looks at the inactive lanes too, which is quicker.
+bool isZero(const Touch& touch, const engine::Place& shadow) {
+  if (!shadow.varying())
+    return shadow.uniform(touch.wave) == 0;
+  const uint32_t* lanes = shadow.lanes(touch.wave);
+  return std::accumulate(lanes, lanes + touch.call.waveSize, 0U, std::bit_or()) == 0;
+}
+
 /// Allocations start as zeros, so any other byte has been written, if only by the host through a plain pointer.
 unsigned nonZeroBytes(const uint8_t* memory, unsigned flags) {
   unsigned found = 0;
@@ -41,18 +50,14 @@ void UndefinedValues::load(const Touch& touch) {
   const DefinedBytes defined = touch.area->defined;
   if (!defined)
     return;
-  const auto check = [&](uint64_t lanes, auto onUndefined) {
-    for (unsigned at = 0; at < touch.bytes; at += 4) {
-      const unsigned wanted = flagsFor(touch.bytes - at);
-      forEachLane(lanes,
-                  [&](unsigned lane) { onUndefined(lane, at / 4, wanted & ~defined.get(touch.offsets[lane] + at)); });
-    }
-  };
-  unsigned any = 0;
-  check(touch.lanes & ~touch.followers, [&](unsigned, unsigned, unsigned undefined) { any |= undefined; });
-  if (any != 0) [[unlikely]]
-    check(touch.lanes,
-          [&](unsigned lane, unsigned dword, unsigned undefined) { loadUndefined(touch, lane, dword, undefined); });
+  bool allDefined = true;
+  touch.forEachRun(
+      [&](unsigned lane, unsigned bytes) { allDefined &= defined.coversDwordsOf(touch.offsets[lane], bytes); });
+  for (unsigned at = 0; !allDefined && at < touch.bytes; at += 4)
+    forEachLane(touch.lanes, [&](unsigned lane) {
+      if (const unsigned undefined = flagsFor(touch.bytes - at) & ~defined.get(touch.offsets[lane] + at))
+        loadUndefined(touch, lane, at / 4, undefined);
+    });
 }
 
 void UndefinedValues::loadUndefined(const Touch& touch, unsigned lane, unsigned dword, unsigned undefined) {
@@ -77,6 +82,11 @@ void UndefinedValues::store(const Touch& touch) {
   const Area& area = *touch.area;
   const engine::Place* shadows = &touch.call.operands[ProbeData + touch.access.dwords()];
   const unsigned dwords = divideUp(touch.bytes, 4);
+  if (std::all_of(shadows, shadows + dwords, [&](const engine::Place& shadow) { return isZero(touch, shadow); })) {
+    if (area.defined)
+      touch.forEachRun([&](unsigned lane, unsigned bytes) { area.defined.fill(touch.offsets[lane], bytes, true); });
+    return;
+  }
   bool reported = false;
   forEachLane(touch.lanes, [&](unsigned lane) {
     std::array<uint8_t, 16> flags;
@@ -87,6 +97,8 @@ void UndefinedValues::store(const Touch& touch) {
       flags[dword] = (shadow == 0 ? 15 : definedBytesOf(shadow)) & stored;
       anyDefined |= flags[dword] != 0;
       computedFromUndefined |= shadow != 0 && (touch.detail.computed >> dword & 1) != 0;
+      // A copy has no byte that is undefined only in part.
+      computedFromUndefined |= shadow != bitsOfBytes(stored & ~flags[dword]) && !touch.detail.setsBitFields;
     }
     if (area.holdsResults && (computedFromUndefined || (!anyDefined && !isPadding(touch, lane)))) [[unlikely]] {
       if (!std::exchange(reported, true))

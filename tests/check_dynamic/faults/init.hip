@@ -85,6 +85,33 @@ CASE(maskedOrNot, 1, 64) {
   out[I] = (halfSet & opaque(bug ? 0x1ffff : 0xffff)) * 3; // finds init/result
 }
 
+CASE(doubledByAShift, 1, 64) {
+  out[I] = 2 * (bug ? fresh : in)[I]; // finds init/result
+}
+
+CASE(chosenWithoutABranch, 1, 64) {
+  out[I] = (bug ? fresh : in)[I] > 3 ? 5 : 7; // finds init/result
+}
+
+CASE(byteWidened, 1, 64) {
+  out[I] = reinterpret_cast<const unsigned char*>(bug ? fresh : in)[I]; // finds init/result
+}
+
+CASE(oneOfFourComputed, 1, 64) {
+  if (T < 16)
+    reinterpret_cast<int4*>(out)[T] = int4(T, T, (bug ? fresh : in)[T] + 1, T); // finds init/result
+}
+
+CASE(otherBitFieldRead, 1, 64) {
+  struct Fields {
+    unsigned low : 3, middle : 13, high : 16;
+  };
+  auto* fields = reinterpret_cast<Fields*>(fresh) + I;
+  fields->low = T;
+  escape(fields);
+  out[I] = bug ? fields->high : fields->low; // finds init/result
+}
+
 struct Padded {
   char tag;
   double value;
