@@ -60,7 +60,7 @@ __device__ F32 confine(F32 a, F32 limit) {
 /// The nearest `To`. The compiler would merge this with the operation before it, and round once where PTX does twice.
 template <typename To, typename From>
 __device__ To narrow(From a) {
-#ifdef PTX_FUSE
+#ifdef PTX_FAST
   return To(a);
 #else
   return To(opaque(a));
@@ -77,8 +77,11 @@ __device__ To floatToFloat(From a) {
   } else if constexpr (__is_same(From, F32) && (M & Rounding) == Rz) {
     return finish<after>(as<F16x2>(__builtin_amdgcn_cvt_pkrtz(a, 0))[0]);
   } else {
-    const To nearest = narrow<To>(a);
-    return finish<after>(redirect<M>(nearest, absolute(a) - absolute(From(nearest))));
+    const auto rounded = [](From exact) {
+      const To nearest = narrow<To>(exact);
+      return redirect<M>(nearest, absolute(exact) - absolute(From(nearest)));
+    };
+    return finish<after>(flushNearlyNormal<after>(rounded(a), rounded(a + a)));
   }
 }
 
@@ -93,10 +96,11 @@ __device__ inline F32 fromBf16(U16 a) { return as<F32>(U32(a) << 16); }
 
 template <Modifiers M>
 __device__ U16 toBf16(F32 a) {
-  a = confine<M>(a, 0x1.fep127f);
+  a = confine<M>(flush<M>(a), 0x1.fep127f);
   if constexpr ((M & Rounding) == Rn)
     return as<U16>(narrow<__bf16>(a));
-  return a != a ? 0x7fff : as<U32>(a) >> 16;
+  const bool leavesZero = (M & Rounding) == (hasSignBit(a) ? Rm : Rp);
+  return a != a ? 0x7fff : (as<U32>(a) + (leavesZero ? 0xffff : 0)) >> 16;
 }
 
 template <Modifiers M>
@@ -132,8 +136,8 @@ __device__ T extremeBf16(T a, T b) {
 /// A tie rounds away from zero.
 template <Modifiers M = 0>
 __device__ U32 toTf32(F32 a) {
-  const U32 bits = as<U32>(confine<M>(a, 0x1.ffcp127f));
-  return (a != a ? bits : bits + 0x1000) & ~0x1fffu;
+  const U32 bits = (as<U32>(a) + (a != a ? 0 : 0x1000)) & ~0x1fffu;
+  return (M & Satfinite) != 0 && __builtin_isinf(as<F32>(bits)) ? bits - 0x2000 : bits;
 }
 
 /// To E4M3 or E5M2, from a NaN or a value within the format's range.

@@ -59,6 +59,20 @@ __device__ T flushOperand(T a) {
   return isFlushedByHardware<T> ? a : flush<M>(a);
 }
 
+/// NVIDIA rounds as if exponents had no limit, and flushes afterwards. So a result just short of the least normal
+/// number becomes zero, even where the denormals' coarser rounding has led up to that number. `doubled` is the result
+/// for operands that make it twice as large, which tells. PTX_FAST saves these instructions.
+template <Modifiers M, typename T>
+__device__ T flushNearlyNormal(T result, T doubled) {
+#ifndef PTX_FAST
+  if constexpr ((M & Ftz) != 0 && __is_same(T, F16x2))
+    return {flushNearlyNormal<M>(result[0], doubled[0]), flushNearlyNormal<M>(result[1], doubled[1])};
+  else if constexpr ((M & Ftz) != 0)
+    return absolute(doubled) < T(sizeof(T) == 2 ? 0x1p-13 : 0x1p-125) ? withSignOf(T(0), result) : result;
+#endif
+  return result;
+}
+
 /// A NaN stays.
 template <Modifiers M, typename T>
 __device__ T rectify(T a) {
@@ -104,23 +118,22 @@ __device__ T roundedFma(T a, T b, T c) {
 
 template <Modifiers M = Rn, typename T>
 __device__ T fusedMultiplyAdd(T a, T b, T c) {
-  return finish<M>(roundedFma<M>(flushOperand<M>(a), flushOperand<M>(b), flushOperand<M>(c)));
+  a = flushOperand<M>(a), b = flushOperand<M>(b), c = flushOperand<M>(c);
+  return finish<M>(flushNearlyNormal<M>(roundedFma<M>(a, b, c), roundedFma<M>(a + a, b, c + c)));
 }
 
 template <Modifiers M = Rn, typename T>
 __device__ T add(T a, T b) {
-  if constexpr ((M & Rounding) == Rn)
-    return finish<M>(flushOperand<M>(a) + flushOperand<M>(b));
-  else
-    return fusedMultiplyAdd<M>(a, T(1), b);
+  a = flushOperand<M>(a), b = flushOperand<M>(b);
+  return finish<M>((M & Rounding) == Rn ? a + b : roundedFma<M>(a, T(1), b));
 }
 
 template <Modifiers M = Rn, typename T>
 __device__ T multiply(T a, T b) {
-  if constexpr ((M & Rounding) == Rn)
-    return finish<M>(flushOperand<M>(a) * flushOperand<M>(b));
-  else // Adding this zero changes no product, not even a zero's sign.
+  if constexpr ((M & Rounding) != Rn) // Adding this zero changes no product, not even a zero's sign.
     return fusedMultiplyAdd<M>(a, b, (M & Rounding) == Rm ? T(0.0) : T(-0.0));
+  a = flushOperand<M>(a), b = flushOperand<M>(b);
+  return finish<M>(flushNearlyNormal<M>(a * b, (a + a) * b));
 }
 
 /// A directed rounding, from either neighbour of the exact result. `excess` has the sign of |exact| - |neighbour|, and
@@ -155,12 +168,14 @@ template <Modifiers M, typename T>
 __device__ T divide(T a, T b) {
   a = flushOperand<M>(a), b = flushOperand<M>(b);
   const T quotient = a / b;
+  if ((M & Ftz) != 0 && absolute(a) * T(0x1p126) < absolute(b)) // No quotient rounds up to the least normal number.
+    return withSignOf(T(0), quotient);
   if constexpr ((M & Rounding) == Rn)
-    return flush<M>(quotient);
+    return quotient;
   const auto [top, topExponent] = decompose(absolute(a));
   const auto [bottom, bottomExponent] = decompose(absolute(b));
   const T ratio = scaled(absolute(quotient), bottomExponent - topExponent);
-  return flush<M>(redirect<M>(quotient, roundedFma<Rn>(-ratio, bottom, top)));
+  return redirect<M>(quotient, roundedFma<Rn>(-ratio, bottom, top));
 }
 
 template <Modifiers M, typename T>
@@ -202,7 +217,7 @@ __device__ F32 approximateReciprocal(F32 a) {
 template <Modifiers M = Rn>
 __device__ F32 approximateQuotient(F32 a, F32 b) {
   const F32 factor = (M & Ftz) == 0 && absolute(b) < 0x1p-126f ? 0x1p24f : 1;
-  return multiply<M>(a * factor, __builtin_amdgcn_rcpf(b * factor));
+  return flush<M>(flushOperand<M>(a) * factor * __builtin_amdgcn_rcpf(b * factor));
 }
 
 template <Modifiers M = Rn>

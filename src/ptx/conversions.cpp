@@ -33,7 +33,8 @@ void addSmallFloats(Table& table) {
   table.add("cvt rn|rz relu? satfinite? f16x2 f32", "T = S S", "toF16x2<$M>($a, $b)");
   table.add("cvt rn|rz relu? satfinite? bf16 f32", "T = S", "toBf16<$M>($a)");
   table.add("cvt rn|rz relu? satfinite? bf16x2 f32", "T = S S", "toBf16x2<$M>($a, $b)");
-  table.add("cvt f32 bf16", "T = S", "fromBf16($a)");
+  table.add("cvt ROUND ftz? bf16 f32", "T = S", "toBf16<$M>($a)");
+  table.add("cvt ROUND? f32 bf16", "T = S", "fromBf16($a)");
   table.add("cvt rna satfinite? tf32 f32", "T = S", "toTf32<$M>($a)");
 
   table.add("cvt rn satfinite relu? e4m3x2 f32", "T = S S", "toFp8x2<4, $M>($a, $b)");

@@ -5,7 +5,7 @@ namespace drywave::ptx {
 namespace {
 
 void addExact(Table& table) {
-  // Without a rounding modifier, PTX lets these fuse. They do so only under PTX_FUSE; see share/ptx/base.h.
+  // Without a rounding modifier, PTX lets these fuse. They do so only under PTX_FAST; see share/ptx/base.h.
   table.add("add f16|f16x2|f32|f64", "T = T T", "$a + $b");
   table.add("sub f16|f16x2|f32|f64", "T = T T", "$a - $b");
   table.add("mul f16|f16x2|f32|f64", "T = T T", "$a * $b");

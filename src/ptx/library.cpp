@@ -192,8 +192,8 @@ std::string withLibrary(std::string_view code, const std::set<std::string>& defi
 
 {}#pragma clang attribute pop
 
-// With -DPTX_FUSE, the operators below may fuse with each other, and operations with the conversion of their result.
-#ifdef PTX_FUSE
+// With -DPTX_FAST, the operators below may fuse with each other, and operations with the conversion of their result.
+#ifdef PTX_FAST
 #pragma clang fp contract(fast)
 #endif
 

@@ -25,7 +25,10 @@ struct Number {
       throw invalidInput("a floating-point constant stands where an integer must");
     return bits;
   }
-  double real() const { return std::bit_cast<double>(Operand{.kind = kind, .bits = bits}.bitsAs(Type::F64)); }
+  double real() const {
+    if (kind == Kind::Single)
+      throw invalidInput("a constant that starts with 0f cannot be a part of an expression");
+    return std::bit_cast<double>(Operand{.kind = kind, .bits = bits}.bitsAs(Type::F64)); }
 };
 
 template <typename T, typename... Base>

@@ -19,12 +19,11 @@ uint64_t Operand::bitsAs(Type type) const {
     return bits != 0;
   if (kind == Kind::Integer && !isNativeFloat(type))
     return bitsOf(type) < 64 ? bits & ((uint64_t{1} << bitsOf(type)) - 1) : bits;
-  if (kind == Kind::Single && (type == Type::F32 || type == Type::B32))
+  // NVIDIA's assembler keeps a single's bits even where a double is needed.
+  if (kind == Kind::Single && isOneOf(nameOf(type), "f32|b32|f64|b64"))
     return bits;
 
-  const double value = kind == Kind::Integer  ? static_cast<double>(static_cast<int64_t>(bits))
-                       : kind == Kind::Single ? std::bit_cast<float>(static_cast<uint32_t>(bits))
-                                              : std::bit_cast<double>(bits);
+  const double value = kind == Kind::Integer ? static_cast<double>(static_cast<int64_t>(bits)) : std::bit_cast<double>(bits);
   if (type == Type::F32 || type == Type::B32)
     return std::bit_cast<uint32_t>(static_cast<float>(value));
   if (type == Type::F64 || type == Type::B64)

@@ -38,6 +38,11 @@ struct Selector {
   }
 };
 
+void refuseIf(bool isDisputed) {
+  if (isDisputed)
+    throw unsupported("this form is not supported: NVIDIA's GPUs do not compute it as the specification says");
+}
+
 Operand bare(Operand operand) {
   operand.component.clear();
   if (operand.prefix == '-')
@@ -64,6 +69,9 @@ public:
     const Selector merged = Selector::ofOnePart(op_.operand(0));
     const std::string value = saturated(compute(scalar(1, firstType_), scalar(2, secondType_)), merged.width);
     const std::string_view second = merged.width == 32 ? op_.takeOne("add|min|max") : "";
+    const bool hasOneType = resultType_ == firstType_ && resultType_ == secondType_;
+    refuseIf(isOneOf(second, "min|max") && (saturates_ || !hasOneType || !isOneOf(action_, "min|max")));
+    refuseIf(op_.operand(0).component == "h1" || (saturates_ && (merged.width != 32 || (action_ == "absdiff" && !hasOneType))));
     if (!second.empty())
       return op_.assign(result_, compute(second, value, fmt::format("S64({})", op_.source(3, resultType_))));
     if (merged.width == 32)
@@ -103,14 +111,11 @@ public:
     if (negatesProduct + negatesAddend + addsOne > 1 || !op_.operand(0).component.empty() ||
         !op_.operand(3).component.empty())
       throw invalidInput("only one of .po, the product and the addend may be negated, and only factors have parts");
-    const bool hasSign = isSigned(firstType_) || isSigned(secondType_) || negatesProduct || negatesAddend;
-    const std::string_view scale = op_.takeOne("shr7|shr15");
+    refuseIf(saturates_ || op_.take("shr7|shr15"));
     const std::string a = scalar(1, firstType_), b = scalar(2, secondType_);
-    const std::string c = op_.source(bare(op_.operand(3)), hasSign ? Type::S32 : Type::U32);
-    const std::string sum =
-        fmt::format("({}__int128({}) * {} {} {} + {}) >> {}", negatesProduct ? "-" : "", a, b,
-                    negatesAddend ? '-' : '+', c, int{addsOne}, scale.empty() ? "0" : scale.substr(3));
-    op_.assign(result_, saturates_ ? fmt::format("saturate<{}>({})", hasSign ? "S32" : "U32", sum) : sum);
+    const std::string c = op_.source(bare(op_.operand(3)), Type::U32);
+    op_.assign(result_, fmt::format("{}U32({}) * U32({}) {} {}{}", negatesProduct ? "-" : "", a, b,
+                                    negatesAddend ? '-' : '+', c, addsOne ? " + 1" : ""));
   }
 
 private:
