@@ -6,11 +6,17 @@
 
 namespace drywave::differential {
 
-Emulated::Emulated(const Machine& machine, device::Engine engine, const std::string& codeObject, ByteView input)
-    : device_({.target = machine.target, .engine = engine, .threads = 1, .timeoutSeconds = 120, .showProgress = false}),
+Emulated::Emulated(const Machine& machine, std::string_view engine, const std::string& codeObject, ByteView input)
+    : device_({.target = machine.target,
+               .engine = device::parseEngine(engine == "check" ? "interp" : engine),
+               .threads = 1,
+               .timeoutSeconds = 120,
+               .showProgress = false}),
       module_(std::make_shared<device::Module>(device_, object::readBundles(codeObject).at(0).entries.at(0).open())),
       input_(allocate(input.size(), {.writable = false, .name = "the input"})) {
   std::ranges::copy(input, input_);
+  if (engine == "check")
+    checker_.emplace(device_, check::Options{}, findings_);
 }
 
 uint8_t* Emulated::allocate(size_t size, device::AllocationTraits traits) {
@@ -26,6 +32,8 @@ Bytes Emulated::run(const Program& program) {
                .grid = program.grid,
                .block = program.block,
                .arguments = {start, start + sizeof arguments}});
+  if (const std::vector<check::Finding> found = findings_.findings(); found.size() != findingsSeen_)
+    throw Error(ErrorKind::KernelFault, found[std::exchange(findingsSeen_, found.size())].text());
   return {output, output + program.outputBytes()};
 }
 

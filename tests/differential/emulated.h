@@ -1,14 +1,15 @@
 #pragma once
 
 #include "batch.h"
-#include "device/device.h"
+#include "check/dynamic/checker.h"
 
 namespace drywave::differential {
 
 /// A code object on a device of its own.
 class Emulated {
 public:
-  Emulated(const Machine& machine, device::Engine engine, const std::string& codeObject, ByteView input);
+  /// The engine "check" is the interpreter under the tools that watch a run. A finding is then an error.
+  Emulated(const Machine& machine, std::string_view engine, const std::string& codeObject, ByteView input);
 
   /// Returns the program's output.
   Bytes run(const Program& program);
@@ -19,6 +20,9 @@ private:
   device::Device device_;
   std::shared_ptr<device::Module> module_;
   uint8_t* input_;
+  check::Collector findings_;
+  std::optional<check::Checker> checker_;
+  size_t findingsSeen_ = 0;
 };
 
 } // namespace drywave::differential
