@@ -184,7 +184,7 @@ private:
     if (hasResult)
       addLoaded(startsWithData);
 
-    const bool findsLdsByM0 = effects_.is(EarlyM0) && !containsAny(mnemonic_, {"async", "tensor"});
+    const bool findsLdsByM0 = effects_.is(EarlyM0 | DirectLds) && !containsAny(mnemonic_, {"async", "tensor"});
     addIf(findsLdsByM0 || containsAny(mnemonic_, {"ds_append", "ds_consume", "_block", "cluster_"}), {M0, 1}, Unnamed);
     addIf(!effects_.is(ScalarMemory) && !mnemonic_.starts_with("tensor"), exec(), Unnamed);
   }

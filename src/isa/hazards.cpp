@@ -105,6 +105,7 @@ private:
     uint32_t index;
     unsigned distance;
     uint64_t atRisk;
+    unsigned unitFreeAt; ///< The distance before which no further matrix product can start.
   };
 
   static uint64_t bitsOf(Registers part, Registers whole) {
@@ -130,42 +131,55 @@ private:
     }
   }
 
+  /// By the step itself, too.
   bool wasPairRead(uint32_t index, Registers registers) const {
-    return (pairsRead_[flow_[index].successors.empty() ? index : flow_[index].successors[0]] >> registers.first / 2 &
-            1) != 0;
+    const auto& next = flow_[index].successors;
+    return !next.empty() && (pairsRead_[next[0]] >> registers.first / 2 & 1) != 0;
   }
 
   void walk(const Hazard& origin) {
     pending_.clear();
     seen_.clear();
-    const auto goOn = [&](uint32_t from, unsigned distance, uint64_t atRisk) {
-      for (const uint32_t next : flow_[from].successors)
-        pending_.push_back({next, distance, atRisk});
-    };
-    goOn(origin.first, 0, origin.registers.empty() ? 1 : bitsOf(origin.registers, origin.registers));
-    while (!pending_.empty()) {
-      auto [index, distance, atRisk] = pending_.back();
-      pending_.pop_back();
-      const Step& step = flow_[index];
-      if (step.predecessors.size() > 1 || index == 0) {
-        if (wasSeen({index, distance, atRisk}))
-          continue;
-        seen_.push_back({index, distance, atRisk});
+    const auto goOn = [&](Visit visit) {
+      for (const uint32_t next : flow_[visit.index].successors) {
+        visit.index = next;
+        pending_.push_back(visit);
       }
-      if (meets(origin, {index, distance, atRisk}))
+    };
+    goOn({origin.first, 0, origin.registers.empty() ? 1 : bitsOf(origin.registers, origin.registers),
+          std::max(flow_[origin.first].effects.passes, 1U) - 1});
+    while (!pending_.empty()) {
+      Visit visit = pending_.back();
+      pending_.pop_back();
+      if (flow_[visit.index].predecessors.size() > 1 || visit.index == 0) {
+        if (wasSeen(visit))
+          continue;
+        seen_.push_back(visit);
+      }
+      if (meets(origin, visit))
         continue;
-      for (const Use& use : step.effects.uses)
-        if (use.role == Result && origin.firstWrites)
-          atRisk &= ~bitsOf(use.registers, origin.registers);
-      distance += lengthOf(step, origin.rule->spacing, target_);
-      if (distance < origin.needed && atRisk != 0)
-        goOn(index, distance, atRisk);
+      pass(origin, visit);
+      if (visit.distance < origin.needed && visit.atRisk != 0)
+        goOn(visit);
     }
+  }
+
+  void pass(const Hazard& origin, Visit& visit) const {
+    const Step& step = flow_[visit.index];
+    for (const Use& use : step.effects.uses)
+      if (use.role == Result && origin.firstWrites)
+        visit.atRisk &= ~bitsOf(use.registers, origin.registers);
+    // A product holds the wave until the one before it has left the unit, which hand-written code counts on.
+    if (step.effects.is(Matrix) && origin.rule->spacing == Spacing::WaitStates) {
+      visit.distance = std::max(visit.distance, visit.unitFreeAt);
+      visit.unitFreeAt = visit.distance + step.effects.passes;
+    }
+    visit.distance += lengthOf(step, origin.rule->spacing, target_);
   }
 
   bool wasSeen(const Visit& visit) const {
     return std::ranges::any_of(seen_, [&](const Visit& earlier) {
-      return earlier.index == visit.index && earlier.distance <= visit.distance &&
+      return earlier.index == visit.index && earlier.distance <= visit.distance && earlier.unitFreeAt <= visit.unitFreeAt &&
              (visit.atRisk & ~earlier.atRisk) == 0;
     });
   }

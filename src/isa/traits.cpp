@@ -31,7 +31,7 @@ bool returnsOldValue(const Instruction& atomic) {
 Traits accessTraits(const Instruction& instruction) {
   const std::string_view mnemonic = instruction.mnemonic;
   if (mnemonic.contains("_lds") || findModifier(instruction, {"lds"}) != nullptr)
-    return DirectLds | EarlyM0 | when(mnemonic.contains("store"), Stores);
+    return DirectLds | when(!mnemonic.starts_with("buffer_load"), EarlyM0) | when(mnemonic.contains("store"), Stores);
   if (mnemonic.contains("_atomic"))
     return Atomic | Stores | when(returnsOldValue(instruction), Loads);
   if (mnemonic.contains("_store"))

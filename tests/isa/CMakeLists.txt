@@ -1,1 +1,1 @@
-drywave_tests(isa USES isa)
+drywave_tests(isa USES isa lift)

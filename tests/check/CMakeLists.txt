@@ -1,0 +1,1 @@
+drywave_tests(check USES test_support check_suite)
