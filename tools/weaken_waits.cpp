@@ -73,7 +73,8 @@ void mutate(const std::filesystem::path& path, const std::string& keep, std::arr
           ++(certain > before.first ? tallies[how].certain : tallies[how].possible);
         if (certain > before.first)
           continue;
-        const std::string name = fmt::format("{}.{:x}.{}.{}", path.stem().string(), instruction.address, which, weakeningNames[how]);
+        const std::string name =
+            fmt::format("{}.{:x}.{}.{}", path.stem().string(), instruction.address, which, weakeningNames[how]);
         fmt::print("{} {}: {}\n", possible > before.second ? "possible" : "survives", name,
                    isa::waitInstruction(counterOf(waits[which]), waits[which].outstanding, functions.target()));
         if (!keep.empty())

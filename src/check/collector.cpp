@@ -85,4 +85,6 @@ void Collector::addNews(std::string_view record) {
   enter(std::move(finding), std::string(record.substr(0, count - 1)));
 }
 
+void printFinding(const Finding& finding) { std::fprintf(stderr, "drywave: %s\n", finding.text().c_str()); }
+
 } // namespace drywave::check

@@ -72,4 +72,7 @@ private:
   std::map<Key<std::string>, size_t, std::less<>> byOccurrence_;
 };
 
+/// A listener that writes to standard error.
+void printFinding(const Finding& finding);
+
 } // namespace drywave::check

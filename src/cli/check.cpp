@@ -60,7 +60,7 @@ private:
     const std::optional<target::TargetId>& arch = program_.run.arch;
     const check::Report report =
         check::checkFile(codeFile(), arch ? std::vector{arch->str()} : std::vector<std::string>(), chosen,
-                         program_.run.threads, printFinding);
+                         program_.run.threads, check::printFinding);
     if (json_)
       fmt::print("{}\n", report.json());
     if (!program_.reportFile.empty())

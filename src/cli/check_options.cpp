@@ -39,8 +39,6 @@ int CheckOptions::conclude(const check::Report& report, int status) const {
   return verdict == check::Verdict::Unchecked && status != Interrupted ? Unsupported : status;
 }
 
-void printFinding(const check::Finding& finding) { fmt::print(stderr, "drywave: {}\n", finding.text()); }
-
 void checkReportFile(const std::string& path) {
   const size_t slash = path.rfind('/');
   if (isFolder(path) || (slash != path.npos && !isFolder(path.substr(0, slash + 1))))

@@ -28,9 +28,6 @@ private:
   int errorExitCode_ = KernelFault;
 };
 
-/// On standard error.
-void printFinding(const check::Finding& finding);
-
 /// Throws unless a file can be made there, so that a long run does not end with nowhere to report.
 void checkReportFile(const std::string& path);
 

@@ -85,7 +85,7 @@ public:
     std::optional<check::Suite> suite;
     if (tools_) {
       check_.chosen.tools = *tools_;
-      suite.emplace(check_.chosen, printFinding).attach(device);
+      suite.emplace(check_.chosen, check::printFinding).attach(device);
     }
     device::Launch launch = launch_;
     launch.dimensions = dimensions_;
@@ -97,38 +97,44 @@ public:
 
     if (suite)
       suite->beforeLaunch(launch);
-    const std::optional<device::Fault> fault = perform(device, launch);
-    if (!fault)
+    const auto [status, fault] = perform(device, launch);
+    if (status == Success)
       arguments.writeOutputs();
     std::optional<check::Report> findings;
     if (suite) {
       findings = suite->report();
-      if (fault && statusOf(fault) == KernelFault)
+      if (fault && status == KernelFault)
         findings->faults.push_back(fault->json());
     }
     if (json_)
-      printReport(device, launch, fault ? std::span<const BoundArguments::Output>() : arguments.outputs(), fault,
-                  findings);
-    return findings ? check_.conclude(*findings, statusOf(fault)) : statusOf(fault);
+      printReport(device, launch, status != Success ? std::span<const BoundArguments::Output>() : arguments.outputs(),
+                  fault, findings);
+    return findings ? check_.conclude(*findings, status) : status;
   }
 
 private:
-  std::optional<device::Fault> perform(device::Device& device, const device::Launch& launch) const {
+  struct Ending {
+    ExitCode status = Success;
+    std::optional<device::Fault> fault;
+  };
+
+  Ending perform(device::Device& device, const device::Launch& launch) const {
     interruptOnCtrlC();
     try {
       const auto diverted = json_ ? std::make_optional<OutputDiverted>() : std::nullopt;
       hostcall::runWithServices(device, launch);
-      return std::nullopt;
-    } catch (const device::KernelFault& fault) {
-      fmt::print(stderr, "drywave: {}\n", fault.what());
-      return fault.fault();
+      return {};
+    } catch (const device::KernelFault& stop) {
+      fmt::print(stderr, "drywave: {}\n", stop.what());
+      const bool wasInterrupted = stop.fault().cause == device::Fault::Cause::Interrupt;
+      return {wasInterrupted ? Interrupted : exitCodeFor(stop.kind()), stop.fault()};
+    } catch (const Error& error) {
+      // A tool has ended the launch, and its finding is still to be reported.
+      if (!tools_ || error.kind() != ErrorKind::KernelFault)
+        throw;
+      fmt::print(stderr, "drywave: {}\n", error.what());
+      return {KernelFault};
     }
-  }
-
-  static ExitCode statusOf(const std::optional<device::Fault>& fault) {
-    if (!fault)
-      return Success;
-    return fault->cause == device::Fault::Cause::Interrupt ? Interrupted : exitCodeFor(fault->kind);
   }
 
   ValueHandler dimensionsInto(Dim3& size) {

@@ -1,5 +1,6 @@
 #include "hip/allocations.h"
 
+#include "hip/checking.h"
 #include "hip/notes.h"
 #include "hip/status.h"
 
@@ -56,6 +57,7 @@ void Allocations::grant(Record& record, Gpu& guest, Access access) {
 }
 
 void Allocations::add(Gpu& gpu, Buffer buffer) {
+  noteAllocated(buffer.pointer());
   buffer.device = gpu.ordinal;
   buffer.serial = ++serial_;
   Record& record = records_[buffer.address];
@@ -69,6 +71,7 @@ void Allocations::add(Gpu& gpu, Buffer buffer) {
 }
 
 void Allocations::remove(Record& record) {
+  noteFreed(record.pointer());
   for (Gpu& guest : gpus_)
     grant(record, guest, Access::None);
   record.notes->unshare(record.pointer());

@@ -1,6 +1,7 @@
 #include "hip/gpu.h"
 
 #include "capture/recorder.h"
+#include "hip/checking.h"
 #include "hip/interrupt.h"
 #include "hip/occupancy.h"
 #include "hip/reporting.h"
@@ -105,6 +106,7 @@ void Gpu::run(const KernelLaunch& kernel) {
   };
 
   reportLaunch();
+  const CheckedLaunch checked(launch);
   try {
     reportWork(capture::run(device, launch));
   } catch (const Error&) {
@@ -134,7 +136,7 @@ void Gpu::reset() {
 Gpus::Gpus() {
   const device::Options options = device::Options::fromEnvironment();
   for (const int slot : visibleSlots())
-    all_.emplace_back(count(), slot, options);
+    attachTools(all_.emplace_back(count(), slot, options).device);
   if (all_.empty())
     throw invalidInput("every device is hidden by HIP_VISIBLE_DEVICES, ROCR_VISIBLE_DEVICES or CUDA_VISIBLE_DEVICES");
 }

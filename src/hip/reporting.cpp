@@ -50,6 +50,10 @@ Status statusOf(const device::Fault& fault) {
 
 void reportLaunch() { ++session().counters().launches; }
 
+void reportCheckedLaunch() { ++session().counters().checkedLaunches; }
+
+void reportFinding(const std::string& record) { session().add({Incident::Kind::Finding, record}); }
+
 void reportWork(const device::Statistics& statistics) {
   Counters& counters = session().counters();
   counters.workgroups += statistics.workgroups;

@@ -9,6 +9,9 @@
 namespace drywave::hip {
 
 void reportLaunch();
+void reportCheckedLaunch();
+/// A record of a `check::Collector`, which has told the user itself.
+void reportFinding(const std::string& record);
 void reportWork(const device::Statistics& statistics);
 
 /// Each of these speaks once, however often a program repeats itself.

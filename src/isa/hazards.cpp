@@ -179,8 +179,8 @@ private:
 
   bool wasSeen(const Visit& visit) const {
     return std::ranges::any_of(seen_, [&](const Visit& earlier) {
-      return earlier.index == visit.index && earlier.distance <= visit.distance && earlier.unitFreeAt <= visit.unitFreeAt &&
-             (visit.atRisk & ~earlier.atRisk) == 0;
+      return earlier.index == visit.index && earlier.distance <= visit.distance &&
+             earlier.unitFreeAt <= visit.unitFreeAt && (visit.atRisk & ~earlier.atRisk) == 0;
     });
   }
 

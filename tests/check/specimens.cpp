@@ -28,7 +28,8 @@ public:
       if (line.starts_with(faulty ? "+ " : "- "))
         continue;
       addLines(line.starts_with(faulty ? "- " : "+ ") ? line.substr(2) : line);
-      if (const size_t comment = line.find("// "); faulty && comment != line.npos && line.find('/', comment + 2) != line.npos)
+      if (const size_t comment = line.find("// ");
+          faulty && comment != line.npos && line.find('/', comment + 2) != line.npos)
         exhibit.expected.emplace(lines.size(), line.substr(comment + 3));
     }
     addLines(language_.closing(exhibit.kernel, target_));
@@ -55,7 +56,8 @@ std::string descriptorOf(const std::string& kernel, const target::Target& target
 
 std::vector<check::Finding> findingsIn(const object::CodeObject& code, const std::string& kernel) {
   const std::vector<object::Function> functions = object::functionsOf(code);
-  return check::checkFunction(code, *std::ranges::find(functions, kernel, &object::Function::name), check::codeTools).findings;
+  return check::checkFunction(code, *std::ranges::find(functions, kernel, &object::Function::name), check::codeTools)
+      .findings;
 }
 
 } // namespace
@@ -65,7 +67,9 @@ SpecimenLanguage assemblySpecimens() {
           [](const std::string& kernel, const target::Target&) {
             return fmt::format(".text\n.globl {0}\n.p2align 8\n.type {0}, @function\n{0}:", kernel);
           },
-          [](const std::string& kernel, const target::Target& target) { return "s_endpgm\n" + descriptorOf(kernel, target); }};
+          [](const std::string& kernel, const target::Target& target) {
+            return "s_endpgm\n" + descriptorOf(kernel, target);
+          }};
 }
 
 SpecimenLanguage hipSpecimens(const std::string& parameters) {
@@ -73,7 +77,8 @@ SpecimenLanguage hipSpecimens(const std::string& parameters) {
           [=](const std::string& kernel, const target::Target&) {
             return fmt::format("extern \"C\" __attribute__((global)) void {}({}) {{", kernel, parameters);
           },
-          [](const std::string&, const target::Target&) { return "}"; }, {"-nogpuinc", "-nogpulib"}};
+          [](const std::string&, const target::Target&) { return "}"; },
+          {"-nogpuinc", "-nogpulib"}};
 }
 
 void expectMarkedFindings(std::span<const Specimen> specimens, const SpecimenLanguage& language) {
@@ -81,7 +86,8 @@ void expectMarkedFindings(std::span<const Specimen> specimens, const SpecimenLan
   for (const Specimen& specimen : specimens)
     for (const std::string& target : split(specimen.targets, ' '))
       for (const bool faulty : {true, false})
-        sources.try_emplace(target, language, *target::TargetId::parse(target).target).first->second.add(specimen, faulty);
+        sources.try_emplace(target, language, *target::TargetId::parse(target).target)
+            .first->second.add(specimen, faulty);
 
   for (const auto& [target, source] : sources) {
     TestDevice gpu(target);
@@ -90,7 +96,8 @@ void expectMarkedFindings(std::span<const Specimen> specimens, const SpecimenLan
       Marks found;
       std::string reports;
       for (const check::Finding& finding : findingsIn(gpu.module->code(), kernel)) {
-        found.emplace(finding.line() != nullptr ? finding.line()->line : 0, (finding.possible ? "possible " : "") + finding.rule());
+        found.emplace(finding.line() != nullptr ? finding.line()->line : 0,
+                      (finding.possible ? "possible " : "") + finding.rule());
         reports += '\n' + finding.text();
       }
       EXPECT_EQ(found, expected) << kernel << " for " << target << reports;

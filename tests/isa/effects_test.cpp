@@ -32,7 +32,8 @@ Instruction withDistinctRegisters(Instruction instruction, unsigned firstPlace =
 /// Empty when the lifter refuses it, or indexes a register.
 std::optional<Accesses> liftedAccesses(const Instruction& instruction, const target::Target& target) try {
   const unsigned waveSize = target.defaultWaveSize();
-  const lift::Machine machine{&target, {.waveSize = waveSize, .sgprs = target.resources.maxSgprs, .vgprs = 256, .accVgprs = 256}};
+  const lift::Machine machine{
+      &target, {.waveSize = waveSize, .sgprs = target.resources.maxSgprs, .vgprs = 256, .accVgprs = 256}};
   ir::Region region{.waveSize = waveSize, .blocks = {{}}};
   ir::Builder builder(region);
   lift::Lifter(builder, machine, {.mode = 0x3f0}).lift(instruction);
@@ -90,7 +91,8 @@ TEST_P(Effect, AgreesWithTheLifter) {
   EXPECT_GT(compared, 1000U);
 }
 
-INSTANTIATE_TEST_SUITE_P(Targets, Effect, testing::Values("gfx90a", "gfx950", "gfx1030", "gfx1151", "gfx1201", "gfx1250"),
+INSTANTIATE_TEST_SUITE_P(Targets, Effect,
+                         testing::Values("gfx90a", "gfx950", "gfx1030", "gfx1151", "gfx1201", "gfx1250"),
                          [](const auto& info) { return std::string(info.param); });
 
 } // namespace

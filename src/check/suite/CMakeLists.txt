@@ -1,1 +1,1 @@
-drywave_library(check_suite USES check check_code device)
+drywave_library(check_suite USES check check_code check_dynamic device)

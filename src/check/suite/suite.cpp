@@ -1,6 +1,7 @@
 #include "check/suite/suite.h"
 
 #include "check/code/tools.h"
+#include "check/dynamic/checker.h"
 
 namespace drywave::check {
 namespace {
@@ -35,6 +36,7 @@ struct Suite::State {
   ForkSafeMutex mutex;
   /// By owner and not by address, which a later module may have too.
   std::map<std::weak_ptr<device::Module>, KnownModule, std::owner_less<>> modules;
+  std::deque<Checker> checkers;
   uint64_t launches = 0, checkedLaunches = 0;
 };
 
@@ -44,7 +46,10 @@ Suite::Suite(Options options, Collector::Listener listener)
 
 Suite::~Suite() = default;
 
-void Suite::attach(device::Device& /*device*/) {}
+void Suite::attach(device::Device& device) {
+  const std::lock_guard lock(state_->mutex);
+  state_->checkers.emplace_back(device, options_, collector_);
+}
 
 bool Suite::beforeLaunch(const device::Launch& launch) {
   std::unique_lock lock(state_->mutex);
@@ -61,7 +66,11 @@ bool Suite::beforeLaunch(const device::Launch& launch) {
   return isChosen;
 }
 
-void Suite::finish() {}
+void Suite::finish() {
+  const std::lock_guard lock(state_->mutex);
+  for (Checker& checker : state_->checkers)
+    checker.reportLeaks();
+}
 
 Report Suite::report() const {
   Report report{.tools = options_.tools};
