@@ -13,6 +13,6 @@ foreach(file drywaveConfig.cmake drywaveConfigVersion.cmake)
   file(CONFIGURE OUTPUT ${file} CONTENT "include(\"\${CMAKE_CURRENT_LIST_DIR}/share/drywave/cmake/@file@\")\n" @ONLY)
 endforeach()
 
-foreach(folder bin lib/drywave share/drywave)
+foreach(folder bin include lib share/drywave)
   install(DIRECTORY ${PROJECT_BINARY_DIR}/${folder}/ DESTINATION ${folder} USE_SOURCE_PERMISSIONS)
 endforeach()

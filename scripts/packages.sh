@@ -12,6 +12,8 @@ build_needs=(
   "program make make make" # The tests of the CMake package try both generators.
   "program ccache ccache ccache"
   "program git git git"
+  "program pkg-config pkgconf pkg-config"
+  "module numpy python3-numpy numpy" # The tests run the C API's Python example.
   "header fmt/core.h libfmt-dev fmt"
   "header CLI/App.hpp libcli11-dev cli11"
   "header nlohmann/json.hpp nlohmann-json3-dev nlohmann_json"
@@ -65,6 +67,7 @@ is_below() {
 }
 has_llvm() { [[ -e $llvm/$1 ]]; }
 has_program() { command -v "$1" >/dev/null; }
+has_module() { /usr/bin/python3 -c "import $1" &>/dev/null || python3 -c "import $1" &>/dev/null; }
 has_rocm() { is_below "$1" "${ROCM_PATH:-}" /opt/rocm /usr /usr/lib /usr/lib/x86_64-linux-gnu "$llvm/lib"; }
 has_library() { is_below "$1" /usr/lib/x86_64-linux-gnu /usr/lib64 /usr/lib /usr/local/lib "$llvm/lib"; }
 has_header() {

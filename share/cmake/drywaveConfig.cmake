@@ -21,6 +21,10 @@ if(NOT TARGET drywave::drywave)
 
   add_library(drywave::hip INTERFACE IMPORTED GLOBAL)
   target_link_libraries(drywave::hip INTERFACE "${DRYWAVE_ROOT}/lib/drywave/libamdhip64.so")
+
+  add_library(drywave::api SHARED IMPORTED GLOBAL)
+  set_target_properties(drywave::api PROPERTIES IMPORTED_LOCATION "${DRYWAVE_ROOT}/lib/libdrywave.so.1"
+                                                INTERFACE_INCLUDE_DIRECTORIES "${DRYWAVE_ROOT}/include")
 endif()
 
 include("${CMAKE_CURRENT_LIST_DIR}/DrywaveFunctions.cmake")

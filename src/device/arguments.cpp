@@ -72,7 +72,7 @@ std::vector<object::KernelArgument> matchParameters(const object::Kernel& kernel
 uint32_t placeLocal(Launch& launch, const object::KernelArgument& parameter, uint64_t bytes) {
   const uint64_t fixed = launch.kernel->descriptor.ldsBytes;
   const uint64_t offset = roundUp(fixed + launch.dynamicLdsBytes, std::max(parameter.pointeeAlign, 4U));
-  launch.dynamicLdsBytes = std::min<uint64_t>(offset + bytes - fixed, UINT32_MAX);
+  launch.dynamicLdsBytes = std::min<uint64_t>(offset - fixed + std::min<uint64_t>(bytes, UINT32_MAX), UINT32_MAX);
   return offset;
 }
 

@@ -1,7 +1,5 @@
 #include "hostcall/buffer.h"
 
-#include "hostcall/printf.h"
-
 #include <cstdio>
 
 namespace drywave::hostcall {
@@ -33,11 +31,11 @@ struct MessageControl {
 };
 
 /// The first word chooses the stream.
-uint64_t print(std::span<const uint64_t> message) {
+uint64_t print(std::span<const uint64_t> message, const Printer& printer) {
   if (message.empty())
     return -1;
   const std::string text = formatPrintf(message.subspan(1));
-  printNow((message.front() & 1) != 0 ? stderr : stdout, text);
+  printer((message.front() & 1) != 0 ? stderr : stdout, text);
   return text.size();
 }
 
@@ -65,8 +63,9 @@ void* allocateForRuntime(device::Memory& memory, uint64_t size, std::string name
   return pointer;
 }
 
-Buffer::Buffer(device::Memory& memory)
-    : memory_(memory), shared_(static_cast<Shared*>(allocateForRuntime(memory, sizeof(Shared), "hostcall buffer"))) {
+Buffer::Buffer(device::Memory& memory, Printer printer)
+    : memory_(memory), printer_(std::move(printer)),
+      shared_(static_cast<Shared*>(allocateForRuntime(memory, sizeof(Shared), "hostcall buffer"))) {
   shared_->headersAddress = shared_->headers.data();
   shared_->payloadsAddress = shared_->payloads.data();
   shared_->doorbellAddress = &shared_->doorbell;
@@ -108,7 +107,7 @@ void Buffer::continueMessage(Slot& slot) {
   std::vector<uint64_t>& message = messages_[control.id];
   message.insert(message.end(), slot.begin() + 1, slot.begin() + 1 + control.words);
   if (control.ends) {
-    slot[0] = print(message);
+    slot[0] = print(message, printer_);
     messages_.erase(control.id);
   } else {
     slot[0] = std::bit_cast<uint64_t>(control);

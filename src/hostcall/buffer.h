@@ -6,6 +6,7 @@
 #pragma once
 
 #include "device/device.h"
+#include "hostcall/printf.h"
 
 #include <array>
 #include <unordered_map>
@@ -17,7 +18,7 @@ inline constexpr std::string_view heapName = "device heap";
 
 class Buffer {
 public:
-  explicit Buffer(device::Memory& memory);
+  Buffer(device::Memory& memory, Printer printer);
 
   /// For the kernel's hidden argument.
   void* address() const { return shared_; }
@@ -32,6 +33,7 @@ private:
   void serveMemory(Slot& slot);
 
   device::Memory& memory_;
+  Printer printer_;
   Shared* shared_;
   std::mutex mutex_;
   std::unordered_map<uint64_t, std::vector<uint64_t>> messages_; ///< Those that have begun and not ended.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstdio>
+#include <functional>
 #include <span>
 #include <string>
 
@@ -13,5 +14,8 @@ std::string formatPrintf(std::span<const uint64_t> words);
 
 /// Flushes too, so that the text is not lost if the program ends badly.
 void printNow(FILE* stream, std::string_view text);
+
+/// Receives what a kernel prints, with the stream that it is meant for.
+using Printer = std::function<void(FILE*, std::string_view)>;
 
 } // namespace drywave::hostcall

@@ -6,9 +6,10 @@
 
 namespace drywave::hostcall {
 
-void runWithServices(device::Device& device, device::Launch launch) {
+void runWithServices(device::Device& device, device::Launch launch, const Printer& printer) {
   device.validate(launch);
-  launch.services = std::make_shared<Services>(device.memory());
+  if (!launch.services)
+    launch.services = std::make_shared<Services>(device.memory(), printer);
   if (launch.cooperative)
     launch.services = withGridSync(launch, device.memory());
   const auto printed = std::make_shared<PrintfBuffer>(launch, device.memory());
@@ -16,10 +17,10 @@ void runWithServices(device::Device& device, device::Launch launch) {
   try {
     device.run(launch);
   } catch (const device::KernelFault&) {
-    fmt::print("{}", printed->text());
+    printer(stdout, printed->text());
     throw;
   }
-  fmt::print("{}", printed->text());
+  printer(stdout, printed->text());
 }
 
 } // namespace drywave::hostcall

@@ -45,7 +45,7 @@ private:
 
 Buffer& Services::buffer() {
   const std::lock_guard lock(mutex_);
-  return buffer_ ? *buffer_ : buffer_.emplace(memory_);
+  return buffer_ ? *buffer_ : buffer_.emplace(memory_, printer_);
 }
 
 void* Services::heap() {

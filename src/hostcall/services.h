@@ -8,7 +8,8 @@ namespace drywave::hostcall {
 /// What all kernels may ask for. Each part is made when a kernel first has an argument for it.
 class Services : public device::RuntimeServices {
 public:
-  explicit Services(device::Memory& memory) : memory_(memory) {}
+  explicit Services(device::Memory& memory, Printer printer = printNow)
+      : memory_(memory), printer_(std::move(printer)) {}
 
   uint64_t hiddenArgument(std::string_view kind) override;
   void receive(uint32_t message, uint32_t payload) override;
@@ -18,6 +19,7 @@ private:
   void* heap();
 
   device::Memory& memory_;
+  Printer printer_;
   ForkSafeMutex mutex_;
   std::optional<Buffer> buffer_;
   void* heap_ = nullptr;
