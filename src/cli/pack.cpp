@@ -38,6 +38,9 @@ public:
     const std::string hash = isRefused ? "" : packing.package.write(output_);
     if (!isRefused)
       summarise(packing.package.candidates);
+    else
+      fmt::print(stderr,
+                 "drywave: nothing was written; verify, name only those that passed, or use --allow-unverified\n");
     if (json_)
       printJson(packing, hash);
     return isRefused ? Failure : Success;

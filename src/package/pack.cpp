@@ -104,7 +104,7 @@ Packing gather(const PackRequest& request) {
 
   const auto hasCode = [](const PackedCandidate& each) { return each.omitted.size() < each.info.modules.size(); };
   if (packing.refusals.empty() && std::ranges::none_of(packing.package.candidates, hasCode))
-    packing.refusals.emplace_back("no module is redistributable; --include-non-redistributable packs them anyway");
+    throw invalidInput("no module is redistributable; --include-non-redistributable packs them anyway");
   return packing;
 }
 

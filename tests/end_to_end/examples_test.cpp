@@ -34,7 +34,7 @@ std::vector<std::string> sourcesOf(const std::string& example) {
 std::vector<Build> allBuilds() {
   std::vector<Build> builds;
   for (const auto& entry : std::filesystem::directory_iterator(projectFile("examples")))
-    // A folder with a recipe holds kernels alone.
+    // A folder with a recipe or a CMake project is built in its own way.
     if (entry.is_directory() ? !isFile(entry.path() / "drywave.toml") && !isFile(entry.path() / "CMakeLists.txt")
                              : entry.path().extension() == ".hip")
       for (const char* target : {"gfx942", "gfx1100"})
