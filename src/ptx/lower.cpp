@@ -1,5 +1,6 @@
 #include "ptx/analysis.h"
 #include "ptx/lowering.h"
+#include "ptx/warp_model.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -159,6 +160,7 @@ Program ModuleLowering::run() {
 
 Program lower(const Module& module, const Options& options) {
   Program program = ModuleLowering(module, options).run();
+  applyWarpModel(program, options);
   return program;
 }
 

@@ -163,6 +163,9 @@ const Table& Table::instance() {
     addMemoryInstructions(all);
     addControlFlow(all);
     addSpecialRegisters(all);
+    addWarpInstructions(all);
+    addMatrixInstructions(all);
+    addImageInstructions(all);
     return all;
   }();
   return table;

@@ -70,5 +70,8 @@ void addMoves(Table& table);
 void addMemoryInstructions(Table& table);
 void addControlFlow(Table& table);
 void addSpecialRegisters(Table& table);
+void addWarpInstructions(Table& table);
+void addMatrixInstructions(Table& table);
+void addImageInstructions(Table& table);
 
 } // namespace drywave::ptx
