@@ -74,6 +74,9 @@ public:
       for (uint32_t index = 0; index < flow_.size(); ++index)
         resolve(index);
     } while (!pending_.empty());
+    // A way that was found later may bring another value, as from the second caller of a subroutine.
+    for (const uint32_t index : computed_)
+      flow_.steps_[index].target = computedTargetOf(flow_, index);
   }
 
 private:
@@ -120,6 +123,7 @@ private:
     if (!target || code_.from(*target).empty())
       return;
     flow_.steps_[index].target = target;
+    computed_.push_back(index);
     if (transfer == Transfer::Jump)
       link(index, *target);
   }
@@ -129,7 +133,7 @@ private:
   std::optional<uint64_t> end_;
   Decoder decoder_;
   std::unordered_map<uint64_t, std::optional<uint32_t>> known_;
-  std::vector<uint32_t> pending_;
+  std::vector<uint32_t> pending_, computed_;
 };
 
 ControlFlow::ControlFlow(const Code& code, uint64_t entry, std::optional<uint64_t> end) {

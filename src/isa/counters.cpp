@@ -89,12 +89,12 @@ SmallVector<Tracking, 2> trackingOf(const Instruction& instruction, Traits trait
   return {{counter, inOrder}, {Counter::Lds, inOrder}};
 }
 
-bool writeInOrder(const Instruction& earlier, const Instruction& later, const target::Target& target) {
-  const Traits first = traitsOf(earlier, target), second = traitsOf(later, target);
-  if ((first & second & DataShare) != 0)
-    return true;
-  return (first & second & VectorMemory) != 0 && target.generation < Generation::Gfx12 &&
-         !earlier.mnemonic.starts_with("flat_") && !later.mnemonic.starts_with("flat_") &&
+bool writeInOrder(const Instruction& earlier, Counter counter, const Instruction& later, const target::Target& target) {
+  const Traits traits = traitsOf(later, target);
+  if (counter == Counter::Lds)
+    return (traits & DataShare) != 0;
+  return (traits & VectorMemory) != 0 && target.generation < Generation::Gfx12 &&
+         !later.mnemonic.starts_with("flat_") &&
          (target.generation == Generation::Gfx9 || pathOf(earlier.mnemonic) == pathOf(later.mnemonic));
 }
 

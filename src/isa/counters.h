@@ -23,8 +23,8 @@ struct Tracking {
 /// A flat instruction has two, since each lane may reach LDS or other memory.
 SmallVector<Tracking, 2> trackingOf(const Instruction& instruction, Traits traits, const target::Target& target);
 
-/// Whether the later of two loads into one register is sure to write it last.
-bool writeInOrder(const Instruction& earlier, const Instruction& later, const target::Target& target);
+/// Whether the later of two loads into one register is sure to write it after what `counter` tracks of the earlier.
+bool writeInOrder(const Instruction& earlier, Counter counter, const Instruction& later, const target::Target& target);
 
 /// Holds the wave until at most `outstanding` instructions are in flight, summed over the counters whose bits are set.
 struct Wait {

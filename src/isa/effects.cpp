@@ -149,7 +149,8 @@ private:
       return false;
     const bool isNarrow = result.count == 1 && !mnemonic_.starts_with("v_pk_") && !mnemonic_.starts_with("v_cvt_f32") &&
                           containsAny(mnemonic_, {"16", "fp8", "bf8", "fp4"});
-    return isNarrow || effects_.is(Dpp | LaneMove | ShiftedResult) || containsAny(mnemonic_, {"movreld", "movrelsd"});
+    return isNarrow || effects_.is(Dpp | LaneMove | ShiftedResult) ||
+           containsAny(mnemonic_, {"movreld", "movrelsd", "permlane", "bf16f32"});
   }
 
   void addVector() {

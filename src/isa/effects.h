@@ -1,7 +1,8 @@
 // What an instruction reads and writes, whether its text names it or not.
 //
-// Two things are left out. MODE counts only where an instruction names or sets it. And an indexed access (movrel, or
-// anything under s_set_gpr_idx_on) shows the register from which it counts.
+// MODE counts only where an instruction names or sets it. Where the code does not say which registers are meant, the
+// first stands for all: in an indexed access (movrel, or anything under s_set_gpr_idx_on), and in the address of an
+// image instruction of GFX9, whose length depends on the image.
 #pragma once
 
 #include "isa/registers.h"

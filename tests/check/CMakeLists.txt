@@ -1,1 +1,1 @@
-drywave_tests(check USES test_support check_suite)
+drywave_tests(check USES test_support harness check_code)

@@ -127,6 +127,11 @@ constexpr Specimen vectorLoads[] = {
     + s_waitcnt vmcnt(0) lgkmcnt(0)
       v_mov_b32 v4, v2  // possible wait/early-read
     )"},
+    {"flat_load_overtaken_by_a_global_one", "gfx90a gfx1030", R"(
+      flat_load_dword v2, v[0:1]
+    + s_waitcnt lgkmcnt(0)
+      global_load_dword v2, v[0:1], off  // wait/early-overwrite
+    )"},
     {"sample_and_load_into_one_register", "gfx1030 gfx1100", R"(
     - image_sample_lz v2, v[0:1], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D
     + image_load v2, v[0:1], s[0:7] dmask:1 dim:SQ_RSRC_IMG_2D
@@ -218,6 +223,17 @@ constexpr Specimen paths[] = {
       s_endpgm
       1: global_load_dword v2, v[0:1], off
       s_setpc_b64 s[30:31]
+    )"},
+    {"return_to_two_places", "gfx942", R"(
+      s_getpc_b64 s[2:3]
+      s_add_u32 s2, s2, 12
+      s_addc_u32 s3, s3, 0
+      s_branch 1f
+    - s_add_u32 s2, s2, s4
+    - s_branch 1f
+      s_endpgm
+    - 1: s_setpc_b64 s[2:3]  // possible wait/unchecked-code
+    + 1: s_setpc_b64 s[2:3]
     )"},
     {"jump_through_a_table", "gfx942", R"(
     - s_setpc_b64 s[2:3]  // possible wait/unchecked-code

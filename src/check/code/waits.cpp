@@ -136,7 +136,7 @@ private:
     for (const Entry& entry : state.entries())
       for (const isa::Use& use : step.effects.uses)
         if (use.registers.overlaps(entry.result) && (!found || entry.younger < found->entry.younger) &&
-            !(use.writes() && isa::writeInOrder(entry.step->instruction, step.instruction, target_)))
+            !(use.writes() && isa::writeInOrder(entry.step->instruction, entry.counter, step.instruction, target_)))
           found = {&step, entry, use};
     // With one of its two counters waited for, a flat load is safe if all its lanes went that way.
     if (found && found->entry.step->instruction.mnemonic.starts_with("flat_"))
