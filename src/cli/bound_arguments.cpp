@@ -24,18 +24,6 @@ npy::Layout guessLayout(uint64_t bytes, const object::KernelArgument& parameter)
   return {type->numpyName(), {bytes / type->bytes}};
 }
 
-/// Finds out before a long run what would spoil its end.
-void checkWritable(const std::string& path) {
-  if (isFolder(path))
-    throw invalidInput("the output {} is a folder", path);
-  const std::string folder = fs::absolute(path).parent_path();
-  if (!isFolder(folder))
-    throw invalidInput("cannot write {}: there is no folder {}", path, folder);
-  const bool exists = access(path.c_str(), F_OK) == 0;
-  if (access((exists && !isFile(path) ? path : folder).c_str(), W_OK) != 0)
-    throw invalidInput("cannot write {}: {}", path, std::generic_category().message(errno));
-}
-
 } // namespace
 
 BoundArguments::BoundArguments(std::span<const ArgumentSpec> specs, device::Launch& launch, device::Memory& memory)
@@ -98,6 +86,17 @@ void BoundArguments::writeOutputs() const {
     else
       writeFile(output.path, output.array.elements);
   }
+}
+
+void checkWritable(const std::string& path) {
+  if (isFolder(path))
+    throw invalidInput("the output {} is a folder", path);
+  const std::string folder = fs::absolute(path).parent_path();
+  if (!isFolder(folder))
+    throw invalidInput("cannot write {}: there is no folder {}", path, folder);
+  const bool exists = access(path.c_str(), F_OK) == 0;
+  if (access((exists && !isFile(path) ? path : folder).c_str(), W_OK) != 0)
+    throw invalidInput("cannot write {}: {}", path, std::generic_category().message(errno));
 }
 
 bool isSameFile(const std::string& first, const std::string& second) {

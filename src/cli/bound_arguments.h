@@ -29,6 +29,8 @@ private:
   std::vector<Output> outputs_;
 };
 
+/// Finds out before a long run what would spoil its end.
+void checkWritable(const std::string& path);
 bool isSameFile(const std::string& first, const std::string& second);
 
 } // namespace drywave::cli

@@ -14,13 +14,6 @@ using Status = CandidateReport::Status;
 
 constexpr unsigned maxJobs = 1024;
 
-ValueHandler appendEachTo(std::vector<std::string>& list) {
-  return [&list](const std::string& items) {
-    for (const std::string& item : split(items, ','))
-      list.push_back(item);
-  };
-}
-
 class Build : public Subcommand {
 public:
   void declare(Options& options) override {

@@ -7,6 +7,13 @@
 
 namespace drywave::cli {
 
+ValueHandler appendEachTo(std::vector<std::string>& list) {
+  return [&list](const std::string& items) {
+    for (const std::string& item : split(items, ','))
+      list.push_back(item);
+  };
+}
+
 Option& Option::required() {
   isRequired = true;
   return *this;

@@ -20,6 +20,8 @@ inline ValueHandler storeIn(std::string& variable) {
 inline ValueHandler appendTo(std::vector<std::string>& list) {
   return [&list](const std::string& value) { list.push_back(value); };
 }
+/// The same for each piece between commas.
+ValueHandler appendEachTo(std::vector<std::string>& list);
 
 struct Option {
   std::string names;     ///< "--kernel" or "-o,--output"; without a dash, a positional argument.

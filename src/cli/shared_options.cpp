@@ -23,7 +23,11 @@ void RunOptions::declare(Options& options) {
       .value("--arch", "TARGET", "The GPU to emulate (default: gfx942)",
              [this](const std::string& name) { arch = target::TargetId::parse(name); })
       .defaultFrom("DRYWAVE_ARCH");
-  options.choice("--engine", {"auto", "interp", "jit", "cuda"}, "What runs kernels (default: auto)", storeIn(engine))
+  declareEngine(options, {"auto", "interp", "jit", "cuda"});
+}
+
+void RunOptions::declareEngine(Options& options, std::vector<std::string> engines) {
+  options.choice("--engine", std::move(engines), "What runs kernels (default: auto)", storeIn(engine))
       .defaultFrom("DRYWAVE_ENGINE");
   options
       .value("--threads", "N", "Host threads that run workgroups (default: one a core)",

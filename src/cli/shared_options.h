@@ -18,6 +18,8 @@ struct RunOptions {
   std::string numerics = "fast";
 
   void declare(Options& options);
+  /// All but --arch.
+  void declareEngine(Options& options, std::vector<std::string> engines);
 
   /// The same choices as DRYWAVE_* variables, for the runtime inside another process.
   std::map<std::string, std::optional<std::string>> environment() const;

@@ -58,6 +58,12 @@ std::string BuiltCandidate::damage() const {
   return {};
 }
 
+Variables stillDeclared(Variables variables, const Node& recipeRoot) {
+  const Node* declared = recipeRoot.find("var");
+  std::erase_if(variables, [&](auto& each) { return declared == nullptr || declared->find(each.first) == nullptr; });
+  return variables;
+}
+
 Strings candidateFoldersIn(const std::string& folder) {
   Strings folders;
   std::error_code ignored;

@@ -46,6 +46,9 @@ struct FoundCandidates {
 /// that other tools filled, and that has no latest-build.json, those are all of them.
 FoundCandidates findCandidates(const Strings& paths);
 
+/// Those of a candidate's variables that its recipe has not dropped since.
+Variables stillDeclared(Variables variables, const Node& recipeRoot);
+
 /// The folders with a build-info.json directly under `folder`, sorted.
 Strings candidateFoldersIn(const std::string& folder);
 

@@ -180,8 +180,12 @@ std::span<const Node> oneOrMore(const Node& node) {
   return node.kind == Node::Kind::List ? node.items() : std::span(&node, 1);
 }
 
+std::string recipeFileAt(const std::string& path) {
+  return isFolder(path) ? (std::filesystem::path(path) / "drywave.toml").string() : path;
+}
+
 Recipe Recipe::read(const std::string& path, const Variables& given) {
-  Recipe recipe{.path = isFolder(path) ? (std::filesystem::path(path) / "drywave.toml").string() : path};
+  Recipe recipe{.path = recipeFileAt(path)};
   recipe.root = readDocument(recipe.path);
   recipe.folder = std::filesystem::absolute(recipe.path).parent_path();
   checkVersion(recipe.root);

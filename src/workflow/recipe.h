@@ -41,6 +41,9 @@ struct Recipe {
   std::span<const Node> cases() const { return root.itemsOf("case"); }
 };
 
+/// The path itself, or the drywave.toml in it.
+std::string recipeFileAt(const std::string& path);
+
 /// A list's items, or the node itself where one value stands for a list of it.
 std::span<const Node> oneOrMore(const Node& node);
 

@@ -5,7 +5,10 @@
 #include "support/checksum.h"
 #include "support/file.h"
 #include "support/hash.h"
+#include "workflow/recipe.h"
 #include "workflow/store.h"
+
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <array>
@@ -33,19 +36,30 @@ bool areEqual(const std::vector<HashedFile>& first, const std::vector<HashedFile
   return std::ranges::equal(first, second, [](auto& a, auto& b) { return a.name == b.name && a.sha256 == b.sha256; });
 }
 
+/// All candidates of a recipe share its data, so a large file is hashed once for as long as it stays untouched.
+std::string sha256OfFile(const std::string& path) {
+  constexpr off_t large = 16 << 20;
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0 || status.st_size < large)
+    return sha256Of(readFile(path));
+  thread_local std::map<std::tuple<dev_t, ino_t, off_t, time_t, long>, std::string> known;
+  std::string& hash =
+      known[{status.st_dev, status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec}];
+  if (hash.empty())
+    hash = sha256Of(MappedFile(path).bytes());
+  return hash;
+}
+
 std::string changeOfInputs(const Validation& record, const std::string& recipe) {
   Node root = readDocument(recipe);
-  Variables variables = record.variables;
-  const Node* declared = root.find("var");
-  std::erase_if(variables, [&](auto& each) { return declared == nullptr || declared->find(each.first) == nullptr; });
-  expandVariables(root, variables);
+  expandVariables(root, stillDeclared(record.variables, root));
   if (hashOfCases(root) != record.casesHash)
     return fmt::format("the cases of {} have changed", recipe);
   for (const HashedFile& file : record.data) {
     const std::string path = fs::path(recipe).parent_path() / file.name;
     if (!isFile(path))
       return fmt::format("the data file {} is gone", file.name);
-    if (sha256Of(MappedFile(path).bytes()) != file.sha256)
+    if (sha256OfFile(path) != file.sha256)
       return fmt::format("the data file {} has changed", file.name);
   }
   return {};
@@ -90,6 +104,8 @@ void recordValidation(const BuiltCandidate& candidate, const Validation& validat
     moveTo(waiting, lasting); // A kill came just before this.
 
   const std::string text = validation.json(), infoName(BuildInfo::fileName);
+  if (recordOf(now) == text && now.info.validation == nameOf(validation.verdict))
+    return;
   now.info.validation = nameOf(validation.verdict);
   now.info.validationRecord = sha256Of(asBytes(text));
   draft.write({{"record", text}, {infoName, now.info.json()}});
@@ -111,7 +127,7 @@ std::optional<std::string> changeSince(const Validation& record, const BuiltCand
   if (std::string change = latest ? changeOfPeers(record, candidate, *latest) : ""; !change.empty())
     return change;
   if (!recipe.empty())
-    return changeOfInputs(record, isFolder(recipe) ? recipe + "/drywave.toml" : recipe);
+    return changeOfInputs(record, recipeFileAt(recipe));
   const std::string recorded = (fs::path(candidate.folder) / record.recipe).lexically_normal();
   for (const std::string& path : {recorded, latest ? latest->recipe : ""})
     if (isFile(path))
