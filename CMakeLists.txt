@@ -6,6 +6,7 @@ include(cmake/BuildSettings.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Folders.cmake)
 include(cmake/Layout.cmake)
+include(cmake/Sanitizers.cmake)
 
 drywave_add_folders(src product)
 add_subdirectory(tools)

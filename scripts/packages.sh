@@ -7,6 +7,7 @@ build_needs=(
   "llvm lib/cmake/llvm/LLVMConfig.cmake llvm-22-dev llvmdev=22"
   "llvm bin/ld.lld lld-22 lld=22"
   "llvm bin/clang-offload-bundler clang-tools-22 clang-tools=22"
+  "llvm lib/clang/22/include/sanitizer/asan_interface.h libclang-rt-22-dev compiler-rt=22" # For the tests.
   "program cmake cmake cmake"
   "program ninja ninja-build ninja"
   "program make make make" # The tests of the CMake package try both generators.

@@ -92,6 +92,8 @@ int Launcher::exitStatus() const {
     return Unsupported;
   if (status_.succeeded() && saw(Kind::Interruption))
     return Interrupted;
+  if (status_.succeeded() && saw(Kind::NoCode))
+    return BadInput;
   if (status_.succeeded() && saw(Kind::Failure))
     return Failure;
   return status_.succeeded() && nothingWasChecked_ ? Unsupported : status_.code;

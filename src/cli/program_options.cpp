@@ -3,6 +3,7 @@
 #include "cli/check_options.h"
 #include "device/options.h"
 #include "support/file.h"
+#include "support/number.h"
 
 #include <unistd.h>
 
@@ -20,6 +21,18 @@ void ProgramOptions::declare(Options& options) {
       .repeatable();
   options.trailing("ARGS", "The program's arguments; without sources, the program itself comes first", arguments);
   run.declare(options);
+  options
+      .value("--devices", "N", "How many GPUs the program finds (default: 1)",
+             [this](const std::string& count) { devices = std::to_string(parseNumber(count, 1, device::maxDevices)); })
+      .defaultFrom("DRYWAVE_DEVICES");
+  options
+      .value("--memory", "SIZE",
+             "The memory of each, as in 512M or 16G (default: the product's, or the host's if less)",
+             [this](const std::string& size) {
+               device::parseMemorySize(size);
+               memory = size;
+             })
+      .defaultFrom("DRYWAVE_MEMORY");
   compile.declare(options);
   options.value("--report", "FILE", "Write the launches and faults of all processes as JSON", [this](auto& file) {
     checkReportFile(file);
@@ -29,8 +42,11 @@ void ProgramOptions::declare(Options& options) {
 
 Command ProgramOptions::command(std::string_view subcommand) {
   device::parseEngine(run.engine);
-  device::memoryBytesFromEnvironment();
   Command command{arguments, run.environment()};
+  if (!devices.empty())
+    command.environment["DRYWAVE_DEVICES"] = devices;
+  if (!memory.empty())
+    command.environment["DRYWAVE_MEMORY"] = memory;
   if (const std::vector<std::string>& sources = compile.request.sources; !sources.empty()) {
     if (isProgram(sources.front()))
       throw invalidInput("{0} is a program, not a source; run it with 'drywave {1} -- {0}'", sources.front(),

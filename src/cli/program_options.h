@@ -11,6 +11,7 @@ struct ProgramOptions {
   CompileOptions compile;
   std::vector<std::string> arguments;
   std::string reportFile;
+  std::string devices, memory; ///< As the user wrote them. Empty for the defaults.
 
   void declare(Options& options);
 

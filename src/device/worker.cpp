@@ -1,6 +1,7 @@
 #include "device/worker.h"
 
 #include <algorithm>
+#include <thread>
 
 namespace drywave::device {
 namespace {
@@ -22,6 +23,10 @@ constexpr Admission whenBusy{30ms, 96 << 20}, whenPolling{300us, 1 << 30};
 
 /// A turn that ends in polling after fewer operations than this has done nothing else.
 constexpr uint64_t idleTurn = slice / 10;
+
+/// A lone wave that sleeps again and again waits for the host or the clock, and need not hold a core meanwhile.
+constexpr uint64_t turnsBetweenNaps = 32;
+constexpr auto nap = 100us;
 
 constexpr size_t sparesKept = 2;
 
@@ -47,6 +52,7 @@ void Worker::runAll() {
     if (shape.entry != nullptr)
       runner_.prepare(*shape.entry);
 
+  const bool isOneWave = dispatch.grid.volume() == 1 && dispatch.shapeAt({0, 0, 0}).waves == 1;
   batchSize_ = 1;
   capacity_ = dispatch.launch.cooperative ? dispatch.grid.volume() : 1;
   polling_ = false;
@@ -58,6 +64,8 @@ void Worker::runAll() {
     runner_.refreshWindows();
     startWorkgroups();
     giveTurn();
+    if (isOneWave && idleTurns_ % turnsBetweenNaps == turnsBetweenNaps - 1)
+      std::this_thread::sleep_for(nap);
 
     const TimePoint before = std::exchange(now, Clock::now());
     const bool quick = residents_.empty() && !polling_ && now - before < batchTime;

@@ -1,5 +1,6 @@
 #include "hip/allocations.h"
 
+#include "device/observer.h"
 #include "hip/checking.h"
 #include "hip/notes.h"
 #include "hip/status.h"
@@ -91,6 +92,10 @@ void* Allocations::allocate(Gpu& gpu, size_t size, device::AllocationTraits trai
   gpu.active = true;
   void* start = gpu.device.memory().allocate(size, traits);
   require(start != nullptr, Status::OutOfMemory);
+  // What has a name is the runtime's own, such as an array.
+  if (device::Observer* observer = gpu.device.observer();
+      observer != nullptr && traits.kind == MemoryKind::Device && traits.name.empty())
+    observer->noteUninitialised(start, size);
   const std::lock_guard lock(mutex_);
   add(gpu, describe(start, size, std::move(traits), Origin::Allocated, std::move(lender)));
   return start;

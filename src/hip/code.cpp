@@ -1,6 +1,6 @@
 #include "hip/code.h"
 
-#include "hip/status.h"
+#include "hip/reporting.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -86,7 +86,14 @@ const std::shared_ptr<device::Module>& Registry::moduleOf(Gpu& gpu, const FatBin
   if (handle->magic != FatBinary::hipMagic)
     throw Refusal{Status::InvalidImage, fileHolding(handle) + " registers device code of an unknown kind"};
 
-  auto module = loadModule(gpu.device, object::readBundleInMemory(handle->bundle), fileHolding(handle));
+  std::shared_ptr<device::Module> module;
+  try {
+    module = loadModule(gpu.device, object::readBundleInMemory(handle->bundle), fileHolding(handle));
+  } catch (const Refusal& refusal) {
+    // <<<>>> returns nothing, so a program that has not run one kernel can think that all is well.
+    reportNoCode(refusal.explanation);
+    throw;
+  }
   for (const Registration& registration : binary.registrations)
     if (registration.kind == Kind::ManagedVariable)
       pointAtManagedVariable(*module, registration);

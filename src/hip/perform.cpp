@@ -1,6 +1,7 @@
 #include "hip/perform.h"
 
 #include "device/fault.h"
+#include "device/observer.h"
 #include "hip/runtime.h"
 
 #include <cstring>
@@ -48,16 +49,22 @@ struct Performer {
   }
 
   void operator()(const Copy& copy) const {
-    forEachRow(copy.extent,
-               [&](size_t y, size_t z) { std::memmove(copy.to.row(y, z), copy.from.row(y, z), copy.extent.width); });
+    forEachRow(copy.extent, [&](size_t y, size_t z) {
+      std::memmove(copy.to.row(y, z), copy.from.row(y, z), copy.extent.width);
+      noteWrite(copy.to.row(y, z), copy.extent.width, copy.from.row(y, z));
+    });
   }
 
   void operator()(const Fill& fill) const {
     const auto repeat = fill.valueBytes == 1 ? fillRow<1> : fill.valueBytes == 2 ? fillRow<2> : fillRow<4>;
-    forEachRow(fill.extent, [&](size_t y, size_t z) { repeat(fill.to.row(y, z), fill.extent.width, fill.value); });
+    forEachRow(fill.extent, [&](size_t y, size_t z) {
+      repeat(fill.to.row(y, z), fill.extent.width, fill.value);
+      noteWrite(fill.to.row(y, z), fill.extent.width);
+    });
   }
 
   void operator()(const WriteValue& write) const {
+    noteWrite(write.address, write.bytes);
     if (write.bytes == sizeof(uint32_t))
       __atomic_store_n(static_cast<uint32_t*>(write.address), write.value, __ATOMIC_RELEASE);
     else
@@ -76,6 +83,12 @@ struct Performer {
   void operator()(const HostCall& call) const { call.function(call.data); }
   void operator()(const Free& free) const { runtime.allocations.giveBack(free.address); }
   void operator()(const Task& task) const { task.run(); }
+
+  void noteWrite(const void* to, size_t bytes, const void* from = nullptr) const {
+    for (const Gpu& gpu : runtime.gpus)
+      if (device::Observer* observer = gpu.device.observer())
+        observer->noteWrite(to, bytes, from);
+  }
 
   /// A device knows only its own memory, and takes all else for the host's.
   device::Fault explain(device::Fault fault, const Gpu& gpu) const {

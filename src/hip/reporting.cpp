@@ -68,6 +68,11 @@ void reportRefusal(const std::string& explanation) {
     report({Incident::Kind::Refusal, explanation}, explanation);
 }
 
+void reportNoCode(const std::string& explanation) {
+  if (isNew(explanation))
+    report({Incident::Kind::NoCode, explanation}, explanation);
+}
+
 void reportUnsupported(const std::string& what) {
   if (isNew(what))
     report({Incident::Kind::UnsupportedCall, what}, what + " is not supported");

@@ -16,6 +16,7 @@ void reportWork(const device::Statistics& statistics);
 
 /// Each of these speaks once, however often a program repeats itself.
 void reportRefusal(const std::string& explanation);
+void reportNoCode(const std::string& explanation);
 void reportUnsupported(const std::string& what);
 
 /// Reports why queued work has stopped, and returns the error that HIP calls give from then on.

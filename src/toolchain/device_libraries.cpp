@@ -34,6 +34,36 @@ std::string constant(std::string_view name, std::string_view type, unsigned valu
   return fmt::format("@{} = linkonce_odr hidden local_unnamed_addr addrspace(4) constant {} {}\n", name, type, value);
 }
 
+/// Takes room in the buffer of -mprintf-kind=buffered, which begins with the bytes used and its size. Old libraries
+/// have this for OpenCL alone.
+std::string printfAllocator(unsigned abiVersion) {
+  constexpr const char* text = R"(
+define linkonce_odr hidden ptr addrspace(1) @__printf_alloc(i32 %bytes) {{
+  %hidden = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+  %argument = getelementptr i8, ptr addrspace(4) %hidden, i64 {}
+  %buffer = load ptr addrspace(1), ptr addrspace(4) %argument
+  %sizeField = getelementptr i8, ptr addrspace(1) %buffer, i64 4
+  %size = load i32, ptr addrspace(1) %sizeField
+  br label %try
+try:
+  %used = load atomic i32, ptr addrspace(1) %buffer monotonic, align 4
+  %end = add i32 %used, %bytes
+  %fits = icmp ule i32 %end, %size
+  br i1 %fits, label %claim, label %full
+claim:
+  %outcome = cmpxchg ptr addrspace(1) %buffer, i32 %used, i32 %end monotonic monotonic
+  %won = extractvalue {{ i32, i1 }} %outcome, 1
+  %records = getelementptr i8, ptr addrspace(1) %buffer, i64 8
+  %record = getelementptr i8, ptr addrspace(1) %records, i32 %used
+  br i1 %won, label %claimed, label %try
+claimed:
+  ret ptr addrspace(1) %record
+full:
+  ret ptr addrspace(1) null
+}})";
+  return fmt::format(text, abiVersion < 500 ? 24 : 72);
+}
+
 bool has(const fs::path& libraries, const std::string& module) { return isFile(libraries / (module + ".bc")); }
 
 Modules missingModules(const fs::path& libraries) {
@@ -45,7 +75,7 @@ Modules missingModules(const fs::path& libraries) {
   // Clang no longer links a file for __oclc_daz_opt. This module comes last, so it can settle what is still open.
   for (const unsigned version : {400, 500, 600})
     modules[fmt::format("oclc_abi_version_{}", version)] =
-        constant("__oclc_ABI_version", "i32", version) + constant("__oclc_daz_opt", "i8", 0);
+        constant("__oclc_ABI_version", "i32", version) + constant("__oclc_daz_opt", "i8", 0) + printfAllocator(version);
   return modules;
 }
 

@@ -97,6 +97,10 @@ TEST_F(RunCommand, NamesTheTargetsThatAProgramHolds) {
   EXPECT_EQ(outcome.errors, "drywave: misbehave has no code for gfx1030; it holds gfx942 (choose with --arch)\n");
 }
 
+TEST_F(RunCommand, FailsWhenAProgramIgnoresThatItHasNoCode) {
+  EXPECT_EQ(workspace.drywave({"run", "--arch", "gfx1030", "--", builtProgram(), "behave"}).status, 2);
+}
+
 TEST_F(RunCommand, TimesOutAnEndlessKernel) {
   for (const char* engine : {"interp", "jit"}) {
     const Outcome outcome = misbehave("spin", {"--timeout", "0.2", "--engine", engine});

@@ -55,7 +55,7 @@ TEST_F(Runtime, ServesNewerProgramsThatOpenItByPath) {
   compileForHost({testProgram("newer_abi.cpp"), "-o", "program", "-ldl"});
   const std::string device =
       "gfx942:sramecc+:xnack-: major 9, warp 64, units 304, cooperative 1, large BAR 1, guard -1\n"
-      "type 0\ntype 1\ntype 2\ntype 3\n";
+      "by name: 6.0's layout, none for malloc\ntype 0\ntype 1\ntype 2\ntype 3\n";
   const auto open = [&](const std::string& name) {
     return workspace.drywave({"run", "--", "./program", workspace.path(name)}).output;
   };
@@ -82,6 +82,26 @@ TEST_F(Runtime, LivesBesideAnotherLlvm) {
   const Outcome outcome =
       workspace.drywave({"run", "--engine", "jit", "--", "env", "LD_PRELOAD=./other.so", builtProgram(), "behave"});
   EXPECT_EQ(outcome.status, 0) << outcome;
+}
+
+TEST_F(Runtime, TellsAProgramThatCallsHsa) {
+  workspace.write("main.cpp", "extern \"C\" int hsa_init();\n"
+                              "int main(int count, char**) { return count > 1 && hsa_init() == 0; }");
+  compileForHost({"main.cpp", installation::libraryFile("libhsa-runtime64.so.1"), "-Wl,-z,now", "-o", "program"});
+  EXPECT_EQ(workspace.drywave({"run", "--", "./program"}).status, 0);
+  const Outcome outcome = workspace.drywave({"run", "--", "./program", "call"});
+  EXPECT_EQ(outcome.status, 87);
+  EXPECT_THAT(outcome.errors, HasSubstr("calling HSA directly is not supported"));
+}
+
+TEST_F(Runtime, PrintsThroughABufferInAProgramWithAddressSanitizer) {
+  const Outcome built = workspace.drywave({"compile", testProgram("buffered.hip"), "--arch", "gfx942", "--emit", "exe",
+                                           "-o", "program", "--", "-mprintf-kind=buffered", "-fsanitize=address"});
+  ASSERT_EQ(built.status, 0) << built;
+  const Outcome outcome = workspace.drywave({"run", "--engine", "jit", "--", "./program"});
+  EXPECT_EQ(outcome.status, 0) << outcome;
+  EXPECT_EQ(outcome.output, "thread 0: 2.5%\n-7\n");
+  EXPECT_THAT(workspace.drywave({"run", "--", "./program", "overrun"}).errors, HasSubstr("heap-buffer-overflow"));
 }
 
 TEST_F(Runtime, ExplainsABadVariableWithoutTheLauncher) {

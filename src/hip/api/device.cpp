@@ -32,7 +32,7 @@ std::string pciAddressOf(const Gpu& gpu) { return fmt::format("0000:{:02x}:00.0"
 
 std::atomic<size_t>& limitOf(DeviceSettings& settings, unsigned which) {
   const std::array limits{&settings.stackBytes, &settings.printfBytes, &settings.heapBytes};
-  require(which < limits.size(), which == limits.size() ? Status::InvalidValue : Status::UnsupportedLimit);
+  require(which < limits.size(), programVersion() == 5 ? Status::UnsupportedLimit : Status::InvalidValue);
   return *limits[which];
 }
 
@@ -179,8 +179,8 @@ Status hipProfilerStart() {
 // AMD's GPUs have one arrangement of caches and one width of LDS banks, whatever a program prefers.
 Status hipDeviceGetCacheConfig(int* preference) { return tellConstant(preference, 0); }
 Status hipDeviceGetSharedMemConfig(int* bankSize) { return tellConstant(bankSize, 1); }
-Status hipDeviceSetCacheConfig(unsigned preference) {
-  return query([&](Runtime&) { require(preference <= 3); });
+Status hipDeviceSetCacheConfig(unsigned /*preference*/) {
+  return query([](Runtime&) {});
 }
 Status hipDeviceSetSharedMemConfig(unsigned bankSize) {
   return query([&](Runtime&) { require(bankSize <= 2); });

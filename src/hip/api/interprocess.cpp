@@ -47,7 +47,7 @@ Status hipIpcGetMemHandle(SharedHandle* handle, const void* pointer) {
 
 Status hipIpcOpenMemHandle(void** result, SharedHandle handle, unsigned flags) {
   return call([&](Runtime& runtime) {
-    constexpr unsigned lazyPeerAccess = 1;
+    const unsigned lazyPeerAccess = programVersion() == 5 ? 0 : 1;
     require(result != nullptr && flags == lazyPeerAccess);
     auto* start = static_cast<uint8_t*>(openFile(handle).map(nullptr, handle.size));
     require(runtime.allocations.adopt(runtime.gpu(), start, handle.size, {.name = "another process's memory"},

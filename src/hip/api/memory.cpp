@@ -108,6 +108,11 @@ Status hipHostRegister(void* pointer, size_t size, unsigned flags) {
     constexpr unsigned known = 0x8000'000f;
     require(pointer != nullptr && size != 0 && (flags & ~known) == 0);
     require(device::isMappedOnHost(reinterpret_cast<uint64_t>(pointer), size));
+    // Before HIP 7 a program may repeat itself, as one does that frees registered memory and then gets it again.
+    const std::optional<Buffer> earlier = runtime.allocations.find(pointer);
+    if (programVersion() < 7 && earlier && earlier->kind == MemoryKind::Registered && earlier->pointer() == pointer &&
+        earlier->size == size)
+      return;
     require(runtime.allocations.adopt(runtime.gpu(), pointer, size, {.kind = MemoryKind::Registered, .flags = flags}),
             Status::HostMemoryAlreadyRegistered);
   });

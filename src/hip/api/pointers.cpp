@@ -124,7 +124,8 @@ Status hipDrvPointerGetAttributes(unsigned count, const PointerAttribute* attrib
   });
 }
 
-Status hipPointerSetAttribute(const unsigned* value, PointerAttribute attribute, void* pointer) {
+/// Programs pass a bool or an int, so only the first byte counts.
+Status hipPointerSetAttribute(const uint8_t* value, PointerAttribute attribute, void* pointer) {
   return call([&](Runtime& runtime) {
     require(pointer != nullptr && attribute == PointerAttribute::SynchronizesTransfers && required(value) <= 1);
     bufferAt(runtime, pointer, Status::InvalidDevicePointer).notes->synchronizesTransfers = *value != 0;

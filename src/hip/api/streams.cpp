@@ -85,7 +85,10 @@ Status hipDeviceGetStreamPriorityRange(int* lowest, int* highest) {
 }
 
 Status hipStreamGetFlags(Stream* handle, unsigned* flags) {
-  return tell(handle, flags, [](const Stream& stream) { return stream.traits.flags; });
+  return tell(handle, flags, [&](const Stream& stream) {
+    require(handle != nullptr || !Runtime::get().streams.isNull(stream));
+    return stream.traits.flags;
+  });
 }
 Status hipStreamGetPriority(Stream* handle, int* priority) {
   return tell(handle, priority, [](const Stream& stream) { return stream.traits.priority; });

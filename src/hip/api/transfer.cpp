@@ -90,8 +90,9 @@ void* partOfSymbol(Runtime& runtime, const void* symbol, size_t offset, size_t s
 }
 
 /// Whether a call that otherwise waits leaves a transfer of this memory running.
-bool needsNoWait(const std::optional<Buffer>& buffer) {
-  return buffer && !buffer->isOnHost() && !buffer->notes->synchronizesTransfers;
+bool needsNoWait(Runtime& runtime, const std::optional<Buffer>& buffer) {
+  return buffer && !buffer->isOnHost() && buffer->device == runtime.gpu().ordinal &&
+         !buffer->notes->synchronizesTransfers;
 }
 
 void submit(Runtime& runtime, Operation operation, bool isEmpty, const Stream* handle, bool waits) {
@@ -186,16 +187,15 @@ Fill checkedFill(Runtime& runtime, Box to, Extent extent, uint32_t value, unsign
 void transfer(Runtime& runtime, const Copy& copy, Ordering ordering) {
   const std::optional<Buffer> to = runtime.allocations.find(copy.to.start),
                               from = runtime.allocations.find(copy.from.start);
-  const bool staysOnDevice = needsNoWait(to) && needsNoWait(from) && to->device == from->device;
-  // The other device's streams do not wait for ours.
-  const bool isOurs = staysOnDevice && to->device == runtime.gpu().ordinal && ordering.stream == nullptr;
-  submit(runtime, copy, copy.extent.isEmpty(), ordering.stream, !to || !from || (ordering.waits && !isOurs));
+  const bool mayRunOn = needsNoWait(runtime, to) && needsNoWait(runtime, from) &&
+                        copy.extent.height * copy.extent.depth == 1 && ordering.stream == nullptr;
+  submit(runtime, copy, copy.extent.isEmpty(), ordering.stream, !to || !from || (ordering.waits && !mayRunOn));
 }
 
 void transfer(Runtime& runtime, const Fill& fill, Ordering ordering) {
   const std::optional<Buffer> to = runtime.allocations.find(fill.to.start);
-  const bool isOurs = needsNoWait(to) && to->device == runtime.gpu().ordinal && to->pointer() == fill.to.start;
-  submit(runtime, fill, fill.extent.isEmpty(), ordering.stream, ordering.waits && !isOurs);
+  const bool mayRunOn = needsNoWait(runtime, to) && to->pointer() == fill.to.start;
+  submit(runtime, fill, fill.extent.isEmpty(), ordering.stream, ordering.waits && !mayRunOn);
 }
 
 } // namespace drywave::hip

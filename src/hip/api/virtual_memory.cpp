@@ -11,12 +11,19 @@
 
 namespace drywave::hip {
 
-/// The part of hipMemAllocationProp that all versions have.
+/// hipMemAllocationProp.
 struct MemoryProperties {
   int type, handleTypes;
   Location location;
   void* windowsMetadata;
-  std::array<uint8_t, 4> flags;
+  std::array<uint8_t, 8> flags;
+
+  /// Early releases of HIP 5 have the members in another order, with the type where Linux now leaves a null pointer.
+  MemoryProperties inPresentOrder() const {
+    const auto words = std::bit_cast<std::array<int, 8>>(*this);
+    const bool isEarly = programVersion() == 5 && words[4] == pinnedAllocation;
+    return isEarly ? MemoryProperties{words[4], words[3], {words[1], words[2]}} : *this;
+  }
 };
 
 /// Each of its mappings holds it as their lender, so it lives until the last is unmapped.
@@ -58,8 +65,9 @@ std::shared_ptr<PhysicalMemory> find(Runtime& runtime, const PhysicalMemory* han
 }
 
 Gpu& gpuOf(Runtime& runtime, const MemoryProperties* properties) {
-  require(required(properties).type == pinnedAllocation);
-  return properties->location.gpu(runtime);
+  const MemoryProperties wanted = required(properties).inPresentOrder();
+  require(wanted.type == pinnedAllocation);
+  return wanted.location.gpu(runtime);
 }
 
 /// Mapped though not reachable, so that a kernel which races with an unmapping cannot crash the process.
@@ -128,7 +136,7 @@ Status hipMemCreate(PhysicalMemory** handle, size_t size, const MemoryProperties
   return call([&](Runtime& runtime) {
     require(handle != nullptr && size != 0 && size % pageBytes == 0 && flags == 0);
     Gpu& gpu = gpuOf(runtime, properties);
-    require((properties->handleTypes & ~descriptorHandle) == 0, Status::NotSupported);
+    require((properties->inPresentOrder().handleTypes & ~descriptorHandle) == 0, Status::NotSupported);
     *handle =
         runtime.part<PhysicalMemories>().add(std::make_shared<PhysicalMemory>(gpu, MemoryFile(size), *properties));
   });
@@ -194,7 +202,8 @@ Status hipMemGetAccess(unsigned long long* access, const Location* location, voi
 Status hipMemExportToShareableHandle(int* descriptor, PhysicalMemory* handle, int type, unsigned long long flags) {
   return call([&](Runtime& runtime) {
     const std::shared_ptr<PhysicalMemory> memory = find(runtime, handle);
-    require(descriptor != nullptr && flags == 0 && type == descriptorHandle && memory->properties.handleTypes == type);
+    require(descriptor != nullptr && flags == 0 && type == descriptorHandle &&
+            memory->properties.inPresentOrder().handleTypes == type);
     *descriptor = memory->file.duplicateDescriptor();
   });
 }

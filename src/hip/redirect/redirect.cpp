@@ -14,16 +14,19 @@
 
 namespace {
 
-/// The version of HIP that a file's name asks for, or zero when it is not a runtime that we have.
-char requestedVersion(std::string_view file) {
-  constexpr std::string_view stem = "libamdhip64.so";
-  if (!file.starts_with(stem))
-    return 0;
-  file.remove_prefix(stem.size());
-  if (file.empty())
-    return '7';
-  const bool isOurs = file.size() >= 2 && file[0] == '.' && file[1] >= '5' && file[1] <= '7';
-  return isOurs && (file.size() == 2 || file[2] == '.') ? file[1] : '\0';
+/// Whether the file is that library, perhaps under a name with the rest of its version.
+bool isNameOf(std::string_view file, std::string_view library) {
+  return file.starts_with(library) && (file.size() == library.size() || file[library.size()] == '.');
+}
+
+/// The one of our libraries that takes the file's place, or null.
+const char* replacementOf(std::string_view file) {
+  // A name without a version means the first that fits.
+  constexpr std::array ours{"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "libhsa-runtime64.so.1"};
+  for (const char* library : ours)
+    if (isNameOf(file, library) || (file.ends_with(".so") && isNameOf(library, file)))
+      return library;
+  return nullptr;
 }
 
 } // namespace
@@ -33,14 +36,14 @@ extern "C" [[gnu::visibility("default")]] unsigned la_version(unsigned version) 
 
 extern "C" [[gnu::visibility("default")]] char* la_objsearch(const char* name, uintptr_t* /*cookie*/, unsigned stage) {
   const char* slash = std::strrchr(name, '/');
-  const char version = requestedVersion(slash != nullptr ? slash + 1 : name);
+  const char* library = replacementOf(slash != nullptr ? slash + 1 : name);
   Dl_info self;
-  if (stage != LA_SER_ORIG || version == 0 || dladdr(reinterpret_cast<void*>(&requestedVersion), &self) == 0)
+  if (stage != LA_SER_ORIG || library == nullptr || dladdr(reinterpret_cast<void*>(&replacementOf), &self) == 0)
     return const_cast<char*>(name);
 
   static std::array<char, PATH_MAX> path; // The linker's lock guards it.
   const int folderLength = static_cast<int>(std::strrchr(self.dli_fname, '/') - self.dli_fname);
-  std::snprintf(path.data(), path.size(), "%.*s/libamdhip64.so.%c", folderLength, self.dli_fname, version);
+  std::snprintf(path.data(), path.size(), "%.*s/%s", folderLength, self.dli_fname, library);
   return path.data();
 }
 // NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)

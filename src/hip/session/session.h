@@ -23,6 +23,7 @@ struct Incident {
     UnsupportedCall = 'C', ///< `text` names it.
     Failure = 'X',         ///< Queued work failed for a reason other than its kernel.
     Refusal = 'R',         ///< A call returned an error that the user was told more about.
+    NoCode = 'N',          ///< A program needed its own kernels or variables, and has none for the target.
     Finding = 'D',         ///< `text` is a record of a `check::Collector`.
   };
 

@@ -26,7 +26,7 @@ function(drywave_describe_exports major)
 endfunction()
 
 add_library(drywave_hip_shim INTERFACE)
-add_library(drywave_hip_shim_objects OBJECT shim.cpp host_helpers.cpp)
+add_library(drywave_hip_shim_objects OBJECT shim.cpp entry_points.cpp host_helpers.cpp)
 set_target_properties(drywave_hip_shim_objects PROPERTIES CXX_VISIBILITY_PRESET default)
 target_include_directories(drywave_hip_shim_objects PUBLIC ${PROJECT_SOURCE_DIR}/src)
 

@@ -126,6 +126,7 @@ void hostMemory() {
   expect(hipHostGetDevicePointer(reinterpret_cast<void**>(&alias), pinned, 0));
   std::vector<int> own(3, 7);
   expect(hipHostRegister(own.data(), 3 * sizeof(int), 0));
+  expect(hipHostRegister(own.data(), 3 * sizeof(int), 0));
   expect(hipHostRegister(&own[1], sizeof(int), 0), hipErrorHostMemoryAlreadyRegistered);
   *pinned = 1;
   increment<<<1, 1>>>(alias);

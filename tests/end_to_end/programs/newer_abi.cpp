@@ -26,6 +26,13 @@ int main(int, char** argv) {
               reinterpret_cast<char*>(words) + 1160, words[360 / 4], words[308 / 4], words[388 / 4], words[688 / 4],
               words[1464 / 4], words[1472 / 4]);
 
+  void *properties = nullptr, *foreign = nullptr;
+  call("hipGetProcAddress", "hip_6.1", "hipGetDeviceProperties", &properties, 602, 0L, nullptr);
+  call("hipGetProcAddress", "hip_6.1", "malloc", &foreign, 602, 0L, nullptr);
+  std::printf("by name: %s layout, %s for malloc\n",
+              properties == dlsym(library, "hipGetDevicePropertiesR0600") ? "6.0's" : "another",
+              foreign == nullptr ? "none" : "one");
+
   void *device = nullptr, *host = nullptr, *managed = nullptr, *unknown = &version;
   call("hipMalloc", "hip_4.2", &device, sizeof(int));
   call("hipHostAlloc", "hip_4.2", &host, sizeof(int), 0);
