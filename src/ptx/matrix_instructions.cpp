@@ -95,6 +95,8 @@ void multiplyDoubles(Operation& op) {
 }
 
 void multiply(Operation& op, bool isWmma) {
+  if (op.take("sp|sp::ordered_metadata"))
+    throw unsupported("sparse products are not supported");
   takeSyncAligned(op);
   const bool aIsByRows = op.requireOne("row|col") == "row", bIsByColumns = op.requireOne("row|col") == "col";
   const Type d = op.requireType("f16|f32|f64|s32");

@@ -15,7 +15,7 @@ public:
       : kernel_(kernel), plan_(plan), line_(kernel.line), takesTurns_(addLocal(kernel, "takesTurns", Type::Pred)),
         place_(addLocal(kernel, "place", Type::U32)), wait_(addLocal(kernel, "wait", Type::U32)),
         detail_(addLocal(kernel, "detail", Type::U32)), turn_(addLocal(kernel, "turn", Type::U32)),
-        places_{newLabel("top")} {}
+        end_(newLabel("end")), places_{newLabel("top")} {}
 
   void run() {
     const std::vector<Statement> statements = std::exchange(kernel_.statements, {});
@@ -28,12 +28,18 @@ public:
     define(start);
     for (size_t i = 0; i < statements.size(); ++i)
       rewrite(statements[i], plan_.spins.contains(i));
+    // Code that never comes back to the top is outside the loop, and would only run once all lanes had left that.
+    define(end_);
+    define(yield("ForNothing"));
+    add({.kind = Kind::Return});
     kernel_.statements[dispatch].labels = places_;
   }
 
 private:
   void rewrite(const Statement& statement, bool spins) {
     line_ = statement.line;
+    if (statement.kind == Kind::Return)
+      return jump(end_, statement.guard, statement.guardIsNegated);
     const std::optional<Value> members = plan_.spins.empty() ? std::nullopt : membersOf(statement);
     const bool isBarrier = isBlockBarrier(statement) || awaitsNamedBarrier(statement);
     if (!isBarrier && !spins && !members)
@@ -86,6 +92,7 @@ private:
   const TurnPlan& plan_;
   unsigned line_;
   const Value takesTurns_, place_, wait_, detail_, turn_;
+  const unsigned end_;
   std::vector<unsigned> places_; ///< The first is the top of the loop.
 };
 
