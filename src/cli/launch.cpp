@@ -8,6 +8,9 @@
 #include "device/signature.h"
 #include "hostcall/run.h"
 #include "object/container.h"
+#include "profile/profiler.h"
+#include "profile/report.h"
+#include "support/file.h"
 #include "support/text.h"
 #include "toolchain/source.h"
 
@@ -72,6 +75,8 @@ public:
     options.value("--check", "TOOL[,...]", "Check the launch with these tools of `drywave check`, or with all",
                   [this](auto& names) { tools_ = check::ToolSet::parse(names); });
     check_.declare(options);
+    options.value("--profile", "DIR", "Count what the kernel does, and write the reports of `drywave profile` there",
+                  storeIn(profileFolder_));
     run_.declare(options);
     compiler_.declare(options);
     options.trailing("FLAGS", "Passed to the compiler when FILE is a source", compiler_.request.flags);
@@ -80,12 +85,19 @@ public:
   int run() override {
     if (check_.wereGiven() && !tools_)
       throw invalidInput("--suppressions, --sarif, --error-exitcode and --schedule-seed need --check");
+    if (tools_ && !profileFolder_.empty())
+      throw invalidInput("a launch cannot be both checked and profiled");
     const std::vector<object::Bundle> bundles = object::readBundles(codeFile());
     device::Device device(deviceOptions(bundles));
     std::optional<check::Suite> suite;
     if (tools_) {
       check_.chosen.tools = *tools_;
       suite.emplace(check_.chosen, check::printFinding).attach(device);
+    }
+    profile::Profiler profiler;
+    if (!profileFolder_.empty()) {
+      createFolder(profileFolder_);
+      device.attach(profiler);
     }
     device::Launch launch = launch_;
     launch.dimensions = dimensions_;
@@ -98,6 +110,11 @@ public:
     if (suite)
       suite->beforeLaunch(launch);
     const auto [status, fault] = perform(device, launch);
+    if (!profileFolder_.empty()) {
+      const profile::Profile profile = profiler.profile();
+      fmt::print(stderr, "{}", summaryOf(profile));
+      writeReports(profile, profileFolder_);
+    }
     if (status == Success)
       arguments.writeOutputs();
     std::optional<check::Report> findings;
@@ -215,6 +232,7 @@ private:
   bool json_ = false;
   std::optional<check::ToolSet> tools_;
   CheckOptions check_;
+  std::string profileFolder_;
   RunOptions run_;
   CompileOptions compiler_;
 };

@@ -18,7 +18,7 @@ KernelCode::KernelCode(const Device& device, const object::CodeObject& code, std
     : code_(code), machine_(machineFor(kernel, device.options())), kernarg_(kernel), serial_(++kernelsSeen),
       cache_(codeHash, kernel, machine_) {
   if (Observer* observer = device.observer())
-    observer_ = observer->watch(kernel, machine_);
+    observer_ = observer->watch(code, kernel, machine_);
 }
 
 TieredRegion& KernelCode::entry(Dim3 block, Statistics& statistics) {

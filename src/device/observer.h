@@ -48,7 +48,8 @@ public:
   virtual ~Observer() = default;
 
   /// Null for a kernel that is to run as usual.
-  virtual std::unique_ptr<KernelObserver> watch(const object::Kernel& kernel, const lift::Machine& machine) = 0;
+  virtual std::unique_ptr<KernelObserver> watch(const object::CodeObject& code, const object::Kernel& kernel,
+                                                const lift::Machine& machine) = 0;
 
   // What the program does to device memory, as far as its front tells.
 

@@ -7,12 +7,6 @@
 namespace drywave::device {
 namespace {
 
-bool isLibraryHeader(const object::SourceLine& line) {
-  constexpr std::array<std::string_view, 5> folders{"/usr/include/", "/include/hip/", "/lib/clang/", "/include/c++/",
-                                                    "/share/drywave/"};
-  return std::ranges::any_of(folders, [&](std::string_view folder) { return line.file.contains(folder); });
-}
-
 std::string positionIn(const Allocation& allocation, uint64_t address) {
   if (address < allocation.address)
     return fmt::format("{} bytes before", allocation.address - address);
@@ -35,6 +29,12 @@ std::vector<object::SourceLine> sourceAt(const object::CodeObject& code, uint64_
     if (auto lines = code.sourceLines(address - back); !lines.empty() && lines.front().line != 0)
       return lines;
   return exact;
+}
+
+bool isLibraryHeader(const object::SourceLine& line) {
+  constexpr std::array<std::string_view, 5> folders{"/usr/include/", "/include/hip/", "/lib/clang/", "/include/c++/",
+                                                    "/share/drywave/"};
+  return std::ranges::any_of(folders, [&](std::string_view folder) { return line.file.contains(folder); });
 }
 
 const object::SourceLine* userLineOf(std::span<const object::SourceLine> source) {

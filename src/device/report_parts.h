@@ -12,6 +12,7 @@ std::string instructionAt(const object::CodeObject& code, unsigned waveSize, uin
 /// The line to blame for an instruction, then the lines from which it was inlined. Empty without line tables.
 std::vector<object::SourceLine> sourceAt(const object::CodeObject& code, uint64_t address);
 
+bool isLibraryHeader(const object::SourceLine& line);
 /// The innermost line that is not in a library's header. Null when there are no lines.
 const object::SourceLine* userLineOf(std::span<const object::SourceLine> source);
 

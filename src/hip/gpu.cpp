@@ -4,6 +4,7 @@
 #include "hip/checking.h"
 #include "hip/interrupt.h"
 #include "hip/occupancy.h"
+#include "hip/profiling.h"
 #include "hip/reporting.h"
 #include "hostcall/printf.h"
 #include "hostcall/printf_buffer.h"
@@ -107,6 +108,7 @@ void Gpu::run(const KernelLaunch& kernel) {
 
   reportLaunch();
   const CheckedLaunch checked(launch);
+  const ProfiledLaunch profiled;
   try {
     reportWork(capture::run(device, launch));
   } catch (const Error&) {
@@ -135,8 +137,11 @@ void Gpu::reset() {
 
 Gpus::Gpus() {
   const device::Options options = device::Options::fromEnvironment();
-  for (const int slot : visibleSlots())
-    attachTools(all_.emplace_back(count(), slot, options).device);
+  for (const int slot : visibleSlots()) {
+    device::Device& device = all_.emplace_back(count(), slot, options).device;
+    attachTools(device);
+    attachProfiler(device);
+  }
   if (all_.empty())
     throw invalidInput("every device is hidden by HIP_VISIBLE_DEVICES, ROCR_VISIBLE_DEVICES or CUDA_VISIBLE_DEVICES");
 }

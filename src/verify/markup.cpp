@@ -1,50 +1,19 @@
-// The report as JUnit XML and as a web page. Names come from users' files, so each goes through `escaped`.
+// The report as JUnit XML and as a web page. Names come from users' files, so each goes through `escapeMarkup`.
+#include "support/markup.h"
+
 #include "support/text.h"
 #include "verify/report.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace drywave::verify {
 namespace {
-
-/// Of the character at the start of `text`, or zero if it is not well-formed UTF-8 or XML forbids it.
-size_t lengthOfCharacter(std::string_view text) {
-  const auto lead = static_cast<uint8_t>(text.front());
-  if (lead < 0x80)
-    return lead >= ' ' || lead == '\n' || lead == '\t' ? 1 : 0;
-  const auto length = static_cast<size_t>(std::countl_one(lead));
-  if (length < 2 || length > 4 || length > text.size())
-    return 0;
-  uint32_t code = lead & (0x7f >> length);
-  for (const uint8_t byte : asBytes(text.substr(1, length - 1))) {
-    if (byte >> 6 != 2)
-      return 0;
-    code = code << 6 | (byte & 0x3f);
-  }
-  const uint32_t least = length == 2 ? 0x80 : length == 3 ? 0x800 : 0x10000;
-  const bool isSurrogate = code >> 11 == 0xd800 >> 11;
-  return code >= least && code <= 0x10ffff && !isSurrogate && code != 0xfffe && code != 0xffff ? length : 0;
-}
-
-std::string escaped(std::string_view text) {
-  std::string result;
-  while (!text.empty()) {
-    const size_t length = lengthOfCharacter(text);
-    if (std::string_view("&<>\"'").contains(text.front()))
-      result += fmt::format("&#{};", static_cast<int>(text.front()));
-    else
-      result += length == 0 ? "\uFFFD" : text.substr(0, length);
-    text.remove_prefix(std::max<size_t>(length, 1));
-  }
-  return result;
-}
 
 // JUnit.
 
 class TestSuite {
 public:
-  explicit TestSuite(const CandidateReport& candidate) : name_(escaped(candidate.name)) {
+  explicit TestSuite(const CandidateReport& candidate) : name_(escapeMarkup(candidate.name)) {
     for (const CaseReport& each : candidate.cases)
       add(each.name, each.result, each.messages(), each.seconds.value_or(0));
     // Without this, a candidate with an unrun kernel would look as if all were well.
@@ -65,11 +34,11 @@ private:
                                                         : result == Result::Skipped ? "skipped"
                                                         : result >= Result::Failed  ? "failure"
                                                                                     : "error");
-    body_ += fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.6f}")", name_, escaped(name), seconds);
+    body_ += fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.6f}")", name_, escapeMarkup(name), seconds);
     const std::string text = join(messages, "\n");
     body_ += element.empty() ? "/>\n"
                              : fmt::format(">\n      <{0} message=\"{1}\">{2}</{0}>\n    </testcase>\n", element,
-                                           escaped(split(text, '\n').front()), escaped(text));
+                                           escapeMarkup(split(text, '\n').front()), escapeMarkup(text));
   }
 
   std::string name_, body_;
@@ -130,14 +99,14 @@ std::string base64(ByteView bytes) {
 std::string each(const Strings& texts, std::string_view tag, std::string_view prefix = {}) {
   std::string html;
   for (const std::string& text : texts)
-    html += fmt::format("<{0}>{1}{2}</{0}>\n", tag, prefix, escaped(text));
+    html += fmt::format("<{0}>{1}{2}</{0}>\n", tag, prefix, escapeMarkup(text));
   return html;
 }
 
 std::string htmlOf(const Mismatch& mismatch) {
-  std::string html = fmt::format("<p>{}</p>\n<table class=\"facts\">\n", escaped(mismatch.headline()));
+  std::string html = fmt::format("<p>{}</p>\n<table class=\"facts\">\n", escapeMarkup(mismatch.headline()));
   for (const auto& [name, fact] : mismatch.facts())
-    html += fmt::format("<tr><th>{}<td>{}\n", name, escaped(fact));
+    html += fmt::format("<tr><th>{}<td>{}\n", name, escapeMarkup(fact));
   html += "</table>\n";
   if (!mismatch.picture.empty())
     html += fmt::format("<figure><img alt=\"The two results and their difference\" src=\"data:image/png;base64,{}\">\n"
@@ -149,7 +118,7 @@ std::string htmlOf(const Mismatch& mismatch) {
 
 std::string htmlOf(const CaseReport& report, bool isTimed) {
   std::string html = fmt::format("<h3>{0} <span class=\"{1}\">{1}</span> <small>{2}</small></h3>\n",
-                                 escaped(report.name), nameOf(report.result),
+                                 escapeMarkup(report.name), nameOf(report.result),
                                  isTimed && report.seconds ? fmt::format("{:.3f} ms", *report.seconds * 1e3) : "");
   for (const Mismatch& mismatch : report.mismatches)
     html += htmlOf(mismatch);
@@ -164,7 +133,7 @@ std::string htmlOf(const CandidateReport& candidate, size_t number) {
   return fmt::format("<details{0}><summary id=\"c{1}\"><span class=\"{2}\">{2}</span> {3}{4}</summary><div>\n{5}"
                      "</div></details>\n",
                      candidate.result > Result::Passed ? " open" : "", number, candidate.status(),
-                     escaped(candidate.name), candidate.isControl ? " <small>control</small>" : "", body);
+                     escapeMarkup(candidate.name), candidate.isControl ? " <small>control</small>" : "", body);
 }
 
 } // namespace
@@ -180,9 +149,9 @@ std::string Report::html() const {
   const Table matrix = table();
   std::string html =
       fmt::format("{}<h1>{}</h1>\n<p>{}</p>\n{}<div class=\"matrix\"><table>\n<tr><td>{}", pageHead, summary(),
-                  escaped(provenance()), each(warnings, "p", "Warning: "), each(matrix.variants, "th"));
+                  escapeMarkup(provenance()), each(warnings, "p", "Warning: "), each(matrix.variants, "th"));
   for (const Table::Row& row : matrix.rows) {
-    html += fmt::format("<tr><th>{}</th>", escaped(row.target));
+    html += fmt::format("<tr><th>{}</th>", escapeMarkup(row.target));
     for (const CandidateReport* cell : row.cells)
       html += cell == nullptr
                   ? "<td>"

@@ -25,6 +25,16 @@ KERNEL arrivalOrder(int* next, int* order) {
   if (T % 64 == 0)
     order[__atomic_fetch_add(next, 1, __ATOMIC_RELAXED)] = 4 * B + T / 64;
 }
+KERNEL idleThreads(int* out, int withBarrier) {
+  SHARED int counts[64];
+  int key;
+  asm volatile("v_mov_b32 %0, v40" : "=v"(key) : : "v40");
+  counts[T] = 0;
+  if (withBarrier)
+    BARRIER;
+  counts[key & 63] += withBarrier / 2;
+  out[T] = counts[T];
+}
 KERNEL countTo(unsigned long* out, unsigned long limit) {
   unsigned long state = 1;
   for (unsigned long i = 0; i < limit; ++i)
@@ -100,6 +110,18 @@ TEST(DynamicCheck, FollowsInitialisationThroughCopiesOfTheHost) {
   EXPECT_EQ(finding.sites.at(0).thread, (Dim3{40, 0, 0}));
   EXPECT_EQ(finding.address, reinterpret_cast<uint64_t>(second) + 4 * 40 + 1);
   EXPECT_EQ(finding.allocation->pointer(), second);
+}
+
+TEST(DynamicCheck, AnUnsetRegisterInAnLdsAddressIsOnlyPossibleAfterABarrier) {
+  for (const int withBarrier : {0, 1}) {
+    Gpu gpu;
+    gpu.launch("idleThreads", {1}, {64}, gpu.allocate<int>(64), withBarrier);
+    EXPECT_FALSE(gpu.rules().empty());
+    for (const check::Finding& finding : gpu.collector.findings()) {
+      EXPECT_EQ(finding.rule(), "init/address");
+      EXPECT_EQ(finding.possible, withBarrier == 1);
+    }
+  }
 }
 
 TEST(DynamicCheck, AKernelThatIsFilteredOutReportsNothingButStillInitialises) {

@@ -37,7 +37,8 @@ void Checker::reportLeaks() {
     check::reportLeaks(memory_, collector_);
 }
 
-std::unique_ptr<device::KernelObserver> Checker::watch(const object::Kernel& kernel, const lift::Machine& machine) {
+std::unique_ptr<device::KernelObserver> Checker::watch(const object::CodeObject& /*code*/, const object::Kernel& kernel,
+                                                       const lift::Machine& machine) {
   if (options_.chooses(kernel.name))
     return std::make_unique<KernelWatch>(*this, machine, options_.tools, &collector_);
   // What any kernel writes is initialised for those that follow.

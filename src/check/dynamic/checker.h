@@ -18,7 +18,8 @@ public:
   /// For the end of the program. Does nothing unless the options ask for leaks.
   void reportLeaks();
 
-  std::unique_ptr<device::KernelObserver> watch(const object::Kernel& kernel, const lift::Machine& machine) override;
+  std::unique_ptr<device::KernelObserver> watch(const object::CodeObject& code, const object::Kernel& kernel,
+                                                const lift::Machine& machine) override;
   void noteUninitialised(const void* start, uint64_t bytes) override;
   void noteWrite(const void* start, uint64_t bytes, const void* source) override;
 

@@ -102,7 +102,7 @@ private:
         return;
       if (node.as<ir::Register>().file == ir::Register::File::Scalar &&
           node.as<ir::Register>().number == ir::Register::Exec)
-        probe(ProbeKind::UndefinedBranch, {shadows[0]});
+        probe(ProbeKind::UndefinedExec, {shadows[0]});
       return registers_.set(node, shadows[0]);
     case Op::Exit:
       waitFor({.counters = ~0U}); // As every function does at its start.
@@ -139,7 +139,8 @@ private:
     if (tracksValues_)
       probe(ProbeKind::UndefinedAddress,
             {builder_.add(Op::Ballot, new_.maskType(),
-                          {isAnySet(builder_, shadows[ir::AccessIndex]), node[ir::AccessMask]})});
+                          {isAnySet(builder_, shadows[ir::AccessIndex]), node[ir::AccessMask]})},
+            std::to_underlying(access.space));
     if (node.op == Op::Atomic && access.counter >= Counter::Async)
       waitFor({.counters = bitOf(access.counter)}); // It arrives once the transfers before it are complete.
 

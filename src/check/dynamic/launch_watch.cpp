@@ -109,15 +109,11 @@ private:
   void dispatch(const engine::Wave& wave, const engine::Call& call) {
     const auto probe = call.node->as<ir::Probe>();
     const uint64_t lanes = call.operands[ProbeMask].uniform(wave);
-    const auto reportUse = [&](std::string_view kind, std::string_view use) {
-      if (lanes != 0)
-        values_.report(kind, use, call.node->address, who_.inLane(std::countr_zero(lanes)));
-    };
     switch (const auto kind = static_cast<ProbeKind>(probe.kind)) {
     case ProbeKind::UndefinedAddress:
-      return reportUse("address", "is used as an address");
+    case ProbeKind::UndefinedExec:
     case ProbeKind::UndefinedBranch:
-      return reportUse("branch", "decides a branch");
+      return values_.use(wave, *call.node, lanes, who_);
     case ProbeKind::Release:
       races_.order().update(wave.arrivals);
       return races_.order().release();

@@ -15,7 +15,9 @@ enum class ProbeKind : uint16_t {
   Atomic,   ///< Precedes the atomic.
   Returned, ///< Follows an atomic whose result is used.
 
-  UndefinedAddress, ///< In the lanes of the mask.
+  // In the lanes of the mask.
+  UndefinedAddress, ///< The detail is the access's ir::Space.
+  UndefinedExec,
   UndefinedBranch,
 
   Release, ///< The wave's earlier stores have reached the whole device.

@@ -47,6 +47,10 @@ public:
       for (const BlockId header : region_.blocks[latch].successors)
         if (header <= latch)
           findPolling(header, latch);
+    // The first look at a flag is often made before the loop.
+    for (const Value value : live_)
+      if (isAccess(region_[value].op) && polled_.contains(region_[value][ir::AccessIndex]))
+        facts_[region_[value].address].polls = true;
     return std::move(facts_);
   }
 
@@ -142,7 +146,7 @@ private:
       if (!isAccess(node.op))
         work.insert(work.end(), node.operands.begin(), node.operands.end());
       else if (!loop.contains(region_[node[ir::AccessIndex]].block))
-        facts_[node.address].polls = true;
+        polled_.insert(node[ir::AccessIndex]);
     }
   }
 
@@ -151,6 +155,7 @@ private:
   std::vector<Value> terminators_;
   std::vector<unsigned> visited_;
   unsigned visit_ = 0;
+  std::set<Value> polled_; ///< Addresses.
   std::unordered_map<uint32_t, AccessFacts> facts_;
 };
 

@@ -105,6 +105,8 @@ void UndefinedValues::store(const Touch& touch) {
         report("result", "is stored to global memory", touch.instruction(), touch.who.inLane(lane));
       flags.fill(15); // Whatever reads it has no fault of its own.
     }
+    if (strayInstruction_ == touch.instruction() && (strayLanes_ >> lane & 1) != 0)
+      flags.fill(15); // Its address has been reported.
     for (unsigned dword = 0; area.defined && dword < dwords; ++dword)
       area.defined.set(touch.offsets[lane] + 4 * dword, std::min(touch.bytes - 4 * dword, 4U), flags[dword]);
   });
@@ -133,8 +135,28 @@ void UndefinedValues::modify(const Touch& touch) {
   });
 }
 
-void UndefinedValues::report(std::string_view kind, std::string_view use, uint32_t instruction, const Who& who) const {
-  reporter_.report({Tool::Init, kind, instruction}, who, [&](Finding& finding) {
+void UndefinedValues::use(const engine::Wave& wave, const ir::Node& probe, uint64_t lanes, const Who& who) {
+  const auto kind = static_cast<ProbeKind>(probe.as<ir::Probe>().kind);
+  if (kind == ProbeKind::UndefinedAddress) {
+    strayInstruction_ = probe.address;
+    strayLanes_ = lanes;
+  }
+  if (lanes == 0)
+    return;
+  // Threads past the end of the data have to stay for the barriers. Libraries let them work on whatever their registers
+  // hold, in ways that cancel out, and no shadow can follow that.
+  const bool mayBeIdling = wave.arrivals != 0 && lanesWithOrigin_ == 0;
+  const Who thread = who.inLane(std::countr_zero(lanes));
+  if (kind == ProbeKind::UndefinedAddress)
+    report("address", "is used as an address", probe.address, thread,
+           mayBeIdling && static_cast<Space>(probe.as<ir::Probe>().detail) == Space::Lds);
+  else
+    report("branch", "decides a branch", probe.address, thread, mayBeIdling && kind == ProbeKind::UndefinedExec);
+}
+
+void UndefinedValues::report(std::string_view kind, std::string_view use, uint32_t instruction, const Who& who,
+                             bool possible) const {
+  reporter_.report({Tool::Init, kind, instruction, 0, possible}, who, [&](Finding& finding) {
     finding.summary = fmt::format("an uninitialised value {}", use);
     if (lanesWithOrigin_ == 0) {
       finding.hint =

@@ -91,6 +91,25 @@ CASE(ldsFlagSetTooEarly, 1, 128) {
   }
 }
 
+// The twin's atomic reads look plain, and its first comes before the loop.
+CASE(ldsFlagReadOnce, 1, 128) {
+  __shared__ int ready;
+  if (T == 0)
+    ready = 0;
+  __syncthreads();
+  if (T == 0)
+    __hip_atomic_fetch_or(&ready, n, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_WORKGROUP);
+  if (T != 64)
+    return;
+  const auto look = [&] { return __hip_atomic_load(&ready, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_WORKGROUP); };
+  int seen = bug ? ready : look(); // finds race/lds-read-write
+  while (!bug && seen == 0) {
+    __builtin_amdgcn_s_sleep(1);
+    seen = look();
+  }
+  out[0] = seen;
+}
+
 CASE(globalExchangeInBlock, 1, 128) {
   flags[T / 2] = 0;
   out[I] = in[I];
