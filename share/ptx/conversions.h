@@ -7,8 +7,11 @@
 namespace ptx {
 
 /// The same value, but the compiler does not know where it came from.
-__device__ F32 opaque(F32 a) __asm("llvm.arithmetic.fence.f32");
-__device__ F64 opaque(F64 a) __asm("llvm.arithmetic.fence.f64");
+template <typename T>
+__device__ T opaque(T a) {
+  asm("" : "+v"(a));
+  return a;
+}
 
 template <Modifiers M, typename T>
 __device__ T roundToWhole(T a) {

@@ -43,12 +43,13 @@ std::string typeOf(const Local& local) {
                          : std::string(hipName(local.type));
 }
 
-void checkParameterBlock(const Routine& kernel) {
+void checkParameterBlock(const Program& program, const Routine& kernel) {
   uint64_t offset = 0;
   for (const Local& parameter : std::span(kernel.locals).first(kernel.parameterCount)) {
     const uint64_t start = roundUp(offset, typeAlignmentOf(parameter));
     if (start % parameter.alignment != 0)
-      throw unsupported("HIP cannot give {} an alignment of {} with its size", parameter.name, parameter.alignment);
+      throw unsupported("{}:{}: HIP cannot give {} an alignment of {} with its size", program.fileName, kernel.line,
+                        parameter.name, parameter.alignment);
     offset = start + (parameter.isBlock() ? parameter.blockSize : bytesOf(parameter.type));
   }
 }
@@ -115,7 +116,7 @@ public:
     for (const std::string& label : routine_.labels)
       labels_.push_back(labels.add(label));
     if (routine_.isKernel)
-      checkParameterBlock(routine_);
+      checkParameterBlock(program, routine_);
   }
 
   std::string declaration() const { return signature() + symbolLabel(routine_.name, routine_.linkage) + ";\n"; }
@@ -271,7 +272,8 @@ public:
                                                                             : global_.type) {
     const auto isMisplaced = [](const Global::Pointer& pointer) { return pointer.offset % 8 != 0; };
     if (holdsPointers() && (global_.size % 8 != 0 || std::ranges::any_of(global_.pointers, isMisplaced)))
-      throw unsupported("{} starts with an unaligned pointer, which has no translation to HIP", global_.name);
+      throw unsupported("{}: {} starts with an unaligned pointer, which has no translation to HIP", program.fileName,
+                        global_.name);
   }
 
   bool holdsPointers() const { return !global_.pointers.empty(); }

@@ -7,6 +7,9 @@ namespace {
 
 using Words = std::vector<std::string>;
 
+/// LLVM's scheduler and its merging of accesses take time that grows with the square of a block's length.
+constexpr size_t statementsBetweenCuts = 512;
+
 std::string typeOf(const Local& local) {
   if (!local.isBlock())
     return std::string(llvmName(local.type));
@@ -29,6 +32,8 @@ public:
     declareLocals();
     for (const Statement& statement : routine_.statements) {
       locate(statement.line);
+      if ((&statement - routine_.statements.data() + 1) % statementsBetweenCuts == 0)
+        cut();
       if (statement.guard)
         printGuarded(statement);
       else
@@ -183,6 +188,12 @@ private:
 
   static std::string_view typeInMemory(const Value& value) {
     return llvmName(value.type == Type::Pred ? Type::U8 : value.type);
+  }
+
+  /// Ends what either of them looks at in one piece, and leaves no instruction.
+  void cut() {
+    emit(R"(call void asm sideeffect "", ""() nounwind memory(inaccessiblemem: readwrite))");
+    emit("call void @llvm.amdgcn.sched.barrier(i32 0)");
   }
 
   void printSwitch(const Statement& statement) {

@@ -42,9 +42,12 @@ std::string compilePtx(Driver& driver, const Source& source, const target::Targe
     forOperations.emplace_back("-fgpu-flush-denormals-to-zero");
   const std::string operations = driver.compile({source.path, Language::Ptx, "hip"}, forOperations, module.operations);
 
+  // NVIDIA's compiler has done the work of these passes, which take minutes over a long chain of integer operations.
+  const Arguments tuning{"-mllvm", "-amdgpu-scalar-ir-passes=0"};
   const Arguments linking{"-nogpulib", "-Wno-override-module", "-Xclang", "-mlink-builtin-bitcode", "-Xclang",
                           operations};
-  return driver.compile({source.path, Language::Ptx, "ir"}, deviceMode(source, target) + mode + linking, module.ir);
+  return driver.compile({source.path, Language::Ptx, "ir"}, deviceMode(source, target) + mode + tuning + linking,
+                        module.ir);
 }
 
 std::string translateToHip(Driver& driver, const Source& source) {

@@ -1,0 +1,2 @@
+drywave_tests(ptx USES harness test_support ptx hostcall)
+add_dependencies(ptx_tests product)

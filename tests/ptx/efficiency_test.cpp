@@ -1,0 +1,82 @@
+// Code from nvcc's PTX, against the same source built as HIP.
+#include "instruction_counter.h"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <random>
+
+namespace drywave::ptx {
+namespace {
+
+constexpr int side = 64;
+
+struct Workload {
+  const char* kernel;
+  Dim3 grid, block;
+};
+
+const std::vector<Workload> workloads = {
+    {"saxpy", {4}, {256}},      {"naiveProduct", {4, 4}, {16, 16}}, {"tiledProduct", {4, 4}, {16, 16}},
+    {"blur", {4, 4}, {16, 16}}, {"transpose", {4, 4}, {16, 16}},    {"reduce", {2}, {256}},
+    {"histogram", {2}, {256}},  {"sparseProduct", {1}, {256}},      {"gravity", {1}, {256}},
+    {"softmax", {1}, {64}},
+};
+
+struct Outcome {
+  uint64_t instructions = 0;
+  std::vector<float> results;
+};
+
+std::vector<Outcome> runAll(const std::string& target, std::string_view file) {
+  std::mt19937 random(1);
+  std::vector<float> numbers(side * side);
+  std::vector<int> indices(side * side);
+  std::ranges::generate(numbers, [&] { return static_cast<float>(random() % 1024) / 1024; });
+  std::ranges::generate(indices, [&] { return random() % side; });
+
+  test::TestDevice gpu(target);
+  InstructionCounter counter(gpu);
+  gpu.compileFile(file);
+  std::vector<Outcome> outcomes;
+  for (const Workload& workload : workloads) {
+    float* out = gpu.upload(numbers);
+    gpu.launch(workload.kernel, workload.grid, workload.block, gpu.upload(numbers), gpu.upload(indices), out, side);
+    outcomes.push_back({counter.take(), {out, out + numbers.size()}});
+  }
+  return outcomes;
+}
+
+TEST(InstructionCounter, CountsWhatEachWaveExecutes) {
+  test::TestDevice gpu("gfx942");
+  InstructionCounter counter(gpu);
+  gpu.compile("loop.ll", R"(define amdgpu_kernel void @loop() {
+    call void asm sideeffect "s_mov_b32 s0, 5\0A1: s_nop 0\0As_branch 2f\0As_nop 0\0A2: s_sub_u32 s0, s0, 1\0As_cbranch_scc0 1b", "~{s0}"()
+    ret void
+  })");
+  gpu.launch("loop", {1}, {128});
+  EXPECT_EQ(counter.take(), 2 * (1 + 6 * 4 + 1));
+}
+
+class PtxEfficiency : public testing::TestWithParam<std::string> {};
+
+TEST_P(PtxEfficiency, ExecutesAboutAsManyInstructionsAsHip) {
+  const std::vector<Outcome> ptx = runAll(GetParam(), "tests/ptx/kernels/ordinary.ptx");
+  const std::vector<Outcome> hip = runAll(GetParam(), "tests/ptx/kernels/ordinary.cu");
+  double product = 1;
+  for (size_t i = 0; i < workloads.size(); ++i) {
+    EXPECT_THAT(ptx[i].results, testing::Pointwise(testing::FloatNear(1e-3), hip[i].results)) << workloads[i].kernel;
+    const double ratio = static_cast<double>(ptx[i].instructions) / static_cast<double>(hip[i].instructions);
+    fmt::print("{:14} {:8} {:8} {:.2f}\n", workloads[i].kernel, ptx[i].instructions, hip[i].instructions, ratio);
+    product *= ratio;
+  }
+  const double mean = std::pow(product, 1.0 / static_cast<double>(workloads.size()));
+  fmt::print("geometric mean {:.2f}\n", mean);
+  EXPECT_LE(mean, 1.25);
+}
+
+INSTANTIATE_TEST_SUITE_P(, PtxEfficiency, testing::Values("gfx942", "gfx1100", "gfx1201"),
+                         [](const auto& info) { return info.param; });
+
+} // namespace
+} // namespace drywave::ptx
