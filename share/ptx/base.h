@@ -133,4 +133,14 @@ __device__ void store(Pointer<space> to, T value) {
   ((typename Pointer<space>::template To<Cell<T>>*)to.address)->value = value;
 }
 
+[[noreturn]] __device__ inline void trap() {
+#if defined(__GFX11__)
+  // LLVM 22 expands its own trap only once in a function for these targets, and fails on a second.
+  asm volatile("s_trap 2");
+  __builtin_amdgcn_endpgm();
+#else
+  __builtin_trap();
+#endif
+}
+
 } // namespace ptx

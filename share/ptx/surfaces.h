@@ -8,15 +8,14 @@
 
 namespace ptx {
 
-/// Formats are numbered by rising size, and from gfx10 on those of sRGB follow.
-__device__ inline U32 texelBytes(ImageWords image) {
+/// As a power of two. Formats are numbered by rising size, and from gfx10 on those of sRGB follow.
+__device__ inline U32 texelShift(ImageWords image) {
   constexpr U32 generation = imageFields().generation, firstOf64Bits = generation == 10 ? 62 : 48;
   const U32 format = imageFields().format.of(image) % (generation == 9 ? 64 : 512);
-  if (generation == 9)
-    return format < 2 ? 1 : format < 4 ? 2 : format < 11 ? 4 : format < 13 ? 8 : 16;
-  if (format < firstOf64Bits || format >= firstOf64Bits + 16)
-    return format < 7 ? 1 : format < 20 ? 2 : 4;
-  return format < firstOf64Bits + 10 ? 8 : 16;
+  const auto from = [&](U32 first) { return (first - 1 - format) >> 31; };
+  if constexpr (generation == 9)
+    return from(2) + from(4) + from(11) + from(13);
+  return from(7) + from(20) + from(firstOf64Bits) + from(firstOf64Bits + 10) - 2 * from(firstOf64Bits + 16);
 }
 
 __device__ constexpr U32 unsignedFormat(U32 bytes) {
@@ -31,16 +30,16 @@ template <Geometry geometry, U32 size>
 __device__ ImageWords viewAsBytes(ImageWords image) {
   constexpr ImageFields fields = imageFields();
   constexpr U32 channelsInOrder = 07654;
-  if (const U32 old = texelBytes(image); old != size && !isBuffer(image)) {
-    const U32 width = fields.width.of(image) + 1, pitch = fields.pitch.of(image) + 1;
-    const bool hasPitch = (geometry == Geometry::Plane || fields.generation == 9) && pitch >= width;
-    if (fields.tiling.of(image) != 0 || (hasPitch ? pitch : width) * old > size << fields.width.width ||
-        (hasPitch && pitch * old % size != 0))
-      __builtin_trap();
-    fields.width.set(image, (width * old - 1) / size);
-    if (hasPitch)
-      fields.pitch.set(image, pitch * old / size - 1);
-  }
+  const U32 shift = texelShift(image), width = fields.width.of(image) + 1, pitch = fields.pitch.of(image) + 1;
+  const bool hasPitch = (geometry == Geometry::Plane || fields.generation == 9) & (pitch >= width);
+  const U32 rowBytes = (hasPitch ? pitch : width) << shift;
+  const bool isFixed = (fields.tiling.of(image) != 0) | (rowBytes > size << fields.width.width) | (hasPitch & (rowBytes % size != 0));
+  if (isFixed & (1u << shift != size) & !isBuffer(image))
+    trap();
+  fields.width.set(image, ((width << shift) - 1) / size);
+  // Where a plane has no pitch, that field must stay below the new width.
+  if constexpr (geometry == Geometry::Plane || fields.generation == 9)
+    fields.pitch.set(image, (hasPitch & !isBuffer(image)) ? rowBytes / size - 1 : 0);
   fields.format.set(image, unsignedFormat(size));
   fields.swizzle.set(image, channelsInOrder);
   return image;
@@ -54,21 +53,21 @@ template <Geometry geometry, Outside outside>
 __device__ Index confined(ImageWords image, Index index, U32 width) {
   constexpr bool isArray = geometry == Geometry::Lines || geometry == Geometry::Planes;
   const S32 lastRow = imageFields().height.of(image), lastSlice = imageFields().depth.of(image);
-  const auto limit = [](S32 value, S32 last) { return value < 0 ? 0 : value < last ? value : last; };
+  const auto limit = [](S32 value, S32 last) { return __builtin_elementwise_max(__builtin_elementwise_min(value, last), 0); };
   const Index inside{limit(index.x, width - 1), limit(index.y, lastRow), limit(index.z, lastSlice),
                      isArray ? __builtin_elementwise_min(index.layer, U32(lastSlice)) : 0};
   if (outside == Outside::Clamp)
     return inside;
-  if (outside == Outside::Trap && !isBuffer(image) &&
-      (inside.x != index.x || inside.y != index.y || inside.z != index.z || inside.layer != index.layer))
-    __builtin_trap();
+  const U32 moved = (inside.x ^ index.x) | (inside.y ^ index.y) | (inside.z ^ index.z) | (inside.layer ^ index.layer);
+  if (outside == Outside::Trap && (moved != 0) & !isBuffer(image))
+    trap();
   return {U32(index.x) < width ? index.x : -1, index.y, index.z, index.layer};
 }
 
 template <Geometry geometry, Outside outside, U32 size>
 __device__ Index confinedBytes(ImageWords image, Index index) {
   index.x >>= __builtin_ctz(size);
-  return confined<geometry, outside>(image, index, (imageFields().width.of(image) + 1) * texelBytes(image) / size);
+  return confined<geometry, outside>(image, index, ((imageFields().width.of(image) + 1) << texelShift(image)) / size);
 }
 
 template <Geometry geometry>

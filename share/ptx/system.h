@@ -65,7 +65,7 @@ __device__ __attribute__((noinline)) inline void failAssertion(U64 condition, U6
   U64 message = appendText(__ockl_fprintf_stderr_begin(), "%s:%u: %s: Assertion `%s` failed.\n");
   message = appendNumber(appendText(message, (const char*)file), line);
   appendText(appendText(message, (const char*)function), (const char*)condition, true);
-  __builtin_trap();
+  trap();
 }
 
 __device__ inline U64 allocate(U64 size) { return __ockl_dm_alloc(size); }

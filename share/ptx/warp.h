@@ -125,13 +125,13 @@ __device__ inline void syncWarp(U32 /*members*/) {
 /// Stands before a branch whose two sides would wait for each other if a warp took both.
 __device__ inline void trapIfWarpSplits(bool condition) {
   if (!lanesAgree(condition, ~0u))
-    __builtin_trap();
+    trap();
 }
 
 /// Stands in code that would hang if its warp shared a wave.
 __device__ inline void trapIfWaveHoldsTwoWarps() {
   if (waveHoldsTwoWarps())
-    __builtin_trap();
+    trap();
 }
 
 /// What cp.async does, but at once: copies `present` bytes, and fills up to `size` with zeros.
