@@ -13,7 +13,8 @@ struct Area {
   DefinedBytes defined;
   /// For each dword, a record of a write and of a read. Null where there can be no race.
   uint64_t *writes = nullptr, *reads = nullptr;
-  bool holdsResults = false; ///< What a kernel stores here is there for the program to read.
+  mutable bool isWritten = false; ///< Threads set it atomically. Until then, `writes` is all empty.
+  bool holdsResults = false;      ///< What a kernel stores here is there for the program to read.
 };
 
 /// An area with the storage for its notes.

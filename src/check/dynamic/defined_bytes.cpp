@@ -73,6 +73,11 @@ void DefinedAllocations::noteWrite(const void* start, uint64_t bytes, const void
     return;
   const DefinedBytes written(to.cells.get()), read(from.cells.get());
   const uint64_t offset = addressOf(start) - to.address;
+  if (!read && bytes == to.size) {
+    const std::lock_guard lock(mutex_);
+    entries_.erase(to.address);
+    return;
+  }
   if (!read)
     return written.fill(offset, bytes, true);
   for (uint64_t done = 0; done < bytes; done += 4)

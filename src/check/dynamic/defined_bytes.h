@@ -46,8 +46,9 @@ private:
   uint8_t* cells_;
 };
 
-/// The flags of the allocations that were handed out uninitialised; all others count as defined. There is one for the
-/// process, since a device may write to its peers' memory. Every member may be called from any thread.
+/// The flags of the allocations that were handed out uninitialised, until the host writes one whole. All others count
+/// as defined. There is one for the process, since a device may write to its peers' memory. Every member may be called
+/// from any thread.
 class DefinedAllocations {
 public:
   static DefinedAllocations& shared();

@@ -175,8 +175,10 @@ void WaveRaces::load(const Touch& touch) {
   else
     order_.noteAccess();
   Comparison comparison(*this, touch, false);
+  const bool isWritten = std::atomic_ref(touch.area->isWritten).load(std::memory_order_relaxed);
   touch.forEachDword([&](uint64_t dword, unsigned bytes) {
-    if (const uint64_t write = get(writes[dword]); !comparison.isBehind(write) && comparison.conflicts(write, bytes))
+    if (const uint64_t write = isWritten ? get(writes[dword]) : 0;
+        !comparison.isBehind(write) && comparison.conflicts(write, bytes))
       comparison.examine(write, true, dword, bytes);
     // Of reads that nothing orders, the first stays. It races with the write of any other wave.
     if (const uint64_t read = get(reads[dword]); comparison.isBehind(read))
@@ -188,6 +190,8 @@ void WaveRaces::store(const Touch& touch) {
   uint64_t *const writes = touch.area->writes, *const reads = touch.area->reads;
   if (writes == nullptr)
     return;
+  if (const std::atomic_ref isWritten(touch.area->isWritten); !isWritten.load(std::memory_order_relaxed))
+    isWritten = true;
   const bool isAtomic = touch.detail.atomicity != Atomicity::Plain;
   order_.update(touch.wave.arrivals);
   if (!isAtomic) {
