@@ -254,10 +254,11 @@ std::vector<Forms> byProgram(const Forms& forms) {
 uint64_t keyOf(const Form& form) {
   const Section& section = *form.section;
   Hasher hasher;
-  // Titles and indentation may change without a new recording.
+  // Titles and white space may change without a new recording.
   for (const std::string& line : split(Program({&form}).text, '\n'))
     if (!line.starts_with("//"))
-      hasher.add(trimmed(line));
+      for (const std::string& word : wordsOf(line))
+        hasher.add(word);
   hasher.add(form.text).add(section.sharedBytes);
   for (const Dim3 size : {section.grid, section.block})
     hasher.add(size.x).add(size.y).add(size.z);

@@ -20,7 +20,7 @@ Runs the groups in FOLDER/forms, or all of them, on the first NVIDIA GPU and wri
   --check  Only prints how many forms of each pattern ptxas accepts. This needs no GPU.
 )";
 
-/// The forms that ptxas finds fault with. It must be one that may be invalid.
+/// The forms that ptxas finds fault with. Throws unless their patterns allow for that.
 std::set<const Form*> rejectedIn(const Program& program) {
   const TemporaryFolder folder;
   writeFile(folder / "forms.ptx", program.text);

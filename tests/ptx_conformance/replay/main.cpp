@@ -1,5 +1,7 @@
 // Runs the conformance set on emulated targets, and compares with what an NVIDIA GPU gave.
+#include "differential/random.h"
 #include "ptx_conformance/description.h"
+#include "ptx_conformance/operands.h"
 #include "ptx_conformance/values.h"
 #include "replay.h"
 #include "support/file.h"
@@ -15,21 +17,24 @@ constexpr std::string_view usage = R"(usage: ptx_replay [OPTION...] [GROUP...]
 Runs the groups, or all of them, and compares every result with the recording.
   --arch A[,B]  The targets: gfx942, gfx1100 and gfx1201 unless given.
   --only TEXT   Only the forms whose text or section contains this, or that come from this FILE:LINE.
+  --part I/N    Of each pattern with many forms, only the Ith of N shares, counted from 0.
   --hip         Translates to HIP source, and compiles that.
   --verbose     Prints every failure and refusal, and how much of each tolerance is used.
   --save DIR    Runs nothing, but writes the forms' PTX, and the inputs and recorded results of the last.
 )";
 
 struct Options {
-  std::string targets = "gfx942,gfx1100,gfx1201", only, saveFolder;
+  std::string targets = "gfx942,gfx1100,gfx1201", only, part = "0/1", saveFolder;
   bool verbose = false, throughHip = false;
   std::vector<std::string> groups;
 };
 
 Options readOptions(const std::vector<std::string>& arguments) {
   Options options;
-  const std::map<std::string, std::string*> valued = {
-      {"--arch", &options.targets}, {"--only", &options.only}, {"--save", &options.saveFolder}};
+  const std::map<std::string, std::string*> valued = {{"--arch", &options.targets},
+                                                      {"--only", &options.only},
+                                                      {"--part", &options.part},
+                                                      {"--save", &options.saveFolder}};
   for (auto argument = arguments.begin(); argument != arguments.end(); ++argument) {
     if (const auto found = valued.find(*argument); found != valued.end() && argument + 1 != arguments.end())
       *found->second = *++argument;
@@ -54,6 +59,21 @@ Forms choose(const std::vector<Form>& candidates, const Recording& recording, co
   return forms;
 }
 
+/// The shares are dealt at random, since every Nth form would always have the same last modifier.
+Forms shareOf(Forms forms, const std::string& part) {
+  constexpr size_t few = 32;
+  const std::vector<std::string> numbers = split(part, '/');
+  const unsigned count = numbers.size() == 2 ? readSize(numbers[1]).x : 0, index = readSize(numbers[0]).x;
+  if (index >= count)
+    throw invalidInput("'{}' is not a part such as 0/3", part);
+  std::map<std::string, size_t> sizes;
+  for (const Form* form : forms)
+    ++sizes[form->origin];
+  differential::Random random(1);
+  std::erase_if(forms, [&](const Form* form) { return sizes[form->origin] > few && random.below(count) != index; });
+  return forms;
+}
+
 void save(const Forms& forms, const Recording& recording, const std::string& folder) {
   createFolder(folder);
   writeFile(folder + "/forms.ptx", Program(byProgram(forms).back()).text);
@@ -75,7 +95,7 @@ int run(const Options& options) {
   for (const std::string& group : options.groups.empty() ? set.groups() : options.groups) {
     const std::vector<Form> candidates = set.read(group);
     const Recording recording = Recording::read(set.recordingPath(group));
-    const Forms forms = choose(candidates, recording, options.only);
+    const Forms forms = shareOf(choose(candidates, recording, options.only), options.part);
     chosen += forms.size();
     if (forms.empty())
       continue;
