@@ -24,7 +24,7 @@ void addBetweenFloats(Table& table) {
   table.add("cvt f32|f64 f32", "T+ = S+", "$T($a)");
   table.add("cvt f64 f64", "T+ = S+", "$a");
   for (const std::string_view modifiers :
-       {"sat f16|f64 f16", "ftz? sat? f32 f16", "ftz? sat? f32|f64 f32", "sat f64 f64", "ROUND ftz? sat? f16 f32",
+       {"sat? f16|f64 f16", "ftz? sat? f32 f16", "ftz? sat? f32|f64 f32", "sat? f64 f64", "ROUND ftz? sat? f16 f32",
         "rn|rz relu? satfinite? f16 f32", "ROUND sat? f16 f64", "ROUND ftz? sat? f32 f64"})
     table.add(fmt::format("cvt {}", modifiers), "T+ = S+", "floatToFloat<$T, $M>($a)");
 }
