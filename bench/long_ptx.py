@@ -22,8 +22,9 @@ def body(length: int, shape: str) -> list[str]:
             lines.append(f"fma.rn.f32 %f{f + 1}, %f{f}, {recent('f', f)}, {recent('f', f)};")
             f += 1
         elif dice < 0.8:
-            opcode = random.choice(["add.s32", "xor.b32", "mul.lo.s32", "sub.s32"])
-            lines.append(f"{opcode} %r{r + 1}, %r{r}, {random.choice([recent('r', r), str(2 * n + 1)])};")
+            opcode = ["add.s32", "mul.lo.s32", "xor.b32"][r % 3]
+            other = 2 * n + 1 if opcode == "mul.lo.s32" else recent("r", r)
+            lines.append(f"{opcode} %r{r + 1}, %r{r}, {other};")
             r += 1
         elif dice < 0.87:
             lines += [f"ld.global.f32 %f{f + 1}, [%at+{4 * n}];", f"add.f32 %f{f + 2}, %f{f + 1}, %f{f};"]

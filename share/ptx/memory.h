@@ -98,7 +98,8 @@ __device__ T atomAdd(Pointer<space> place, T value) {
     if (absolute(value) < 0x1p-100f && (space == Global || isIn<Global>((U64)place.address)))
       return atomUpdate<T, order, scope>(place, [=](T old) { return add<Ftz>(old, value); });
   }
-  if constexpr (__is_same(T, F16x2))
+  // LLVM 22 can expand the add of one f16 into a loop that never reads again, and so loses other threads' sums.
+  if constexpr (__is_same(T, F16) || __is_same(T, F16x2))
     return atomUpdate<T, order, scope>(place, [=](T old) { return old + value; });
   else
     return __scoped_atomic_fetch_add(pointerTo<T>(place), value, order, scope);
