@@ -6,6 +6,8 @@
 #include "support/file.h"
 #include "support/text.h"
 
+#include <set>
+
 namespace drywave::cli {
 namespace {
 
@@ -63,13 +65,15 @@ private:
     if (const std::string checksumFile = package::checksumFileOf(archive_); !isFile(checksumFile))
       warnings.push_back(
           fmt::format("{} is missing, so only the hashes inside the archive were checked", checksumFile));
+    std::set<std::string> omitted;
     for (const PackedCandidate* candidate : choice.candidates) {
+      omitted.insert(candidate->omitted.begin(), candidate->omitted.end());
       if (!candidate->passed())
         warnings.push_back(fmt::format("{} was packed unverified ({})", candidate->name, candidate->standing));
-      if (!candidate->omitted.empty())
-        warnings.push_back(
-            fmt::format("{} was packed without {} (not redistributable)", candidate->name, join(candidate->omitted)));
     }
+    if (!omitted.empty())
+      warnings.push_back(fmt::format("the archive was packed without {} (not redistributable)",
+                                     join(package::Strings(omitted.begin(), omitted.end()))));
     return warnings;
   }
 

@@ -104,7 +104,11 @@ Prefix::Outcome Prefix::apply(Changes changes) {
     settle();
     throw;
   }
-  return {changes.size(), settle()};
+  try {
+    return {changes.size(), settle()};
+  } catch (const std::runtime_error& error) {
+    throw invalidInput("the new files are in place, but some are still links; install again: {}", error.what());
+  }
 }
 
 void Prefix::prepare(const Changes& changes) const {

@@ -1,5 +1,6 @@
 #include "capture/relocation.h"
-#include "device/device.h"
+#include "capture/snapshot.h"
+#include "device/texture.h"
 #include "harness/workspace.h"
 #include "object/container.h"
 
@@ -104,6 +105,43 @@ TEST_F(Record, FollowsPointersInMemoryAndThoseThatTheKernelStores) {
   const Allocation& tail = capture.allocations.at(capture.pointers.back().target);
   EXPECT_THAT(valuesIn<uint64_t>(tail.result()), ElementsAre(capture.allocations[0].address, 100));
   expectReplayAgrees(capture);
+}
+
+TEST_F(Record, ItsCasesVerifyTheKernelsOnAnotherTarget) {
+  ASSERT_EQ(record({"--capture-launches", "1,2"}).status, 0);
+  write("program.hip", readTextFile(harness::projectFile("tests/capture/program.hip")));
+  write("drywave.toml", "[build]\nsources = ['program.hip']\ntargets = ['gfx1201']\n" + read("cases/cases.toml"));
+  ASSERT_EQ(drywave({"build", "-o", "out"}).status, 0);
+  const Outcome passed = drywave({"verify", "out", "--engine", "interp"});
+  EXPECT_EQ(passed.status, 0) << passed;
+
+  write("cases/scale-2/after-0.bin", std::string(16, '\0'));
+  const Outcome failed = drywave({"verify", "out", "--engine", "interp"});
+  EXPECT_EQ(failed.status, 1) << failed;
+}
+
+TEST_F(Record, FollowsATextureHandleToItsTexels) {
+  write("empty.hip", "extern \"C\" __attribute__((global)) void empty(void*) {}");
+  ASSERT_EQ(drywave({"compile", "empty.hip", "--arch", "gfx1100", "-o", "empty.hsaco", "--", "-nogpuinc", "-nogpulib"})
+                .status,
+            0);
+  device::Device device({.target = target::TargetId::parse("gfx1100")});
+  const auto module =
+      std::make_shared<device::Module>(device, object::readBundles(path("empty.hsaco")).at(0).entries.at(0).open());
+  for (const device::ImageShape shape : {device::ImageShape::Line, device::ImageShape::Buffer}) {
+    device::Texture texture(device, {.shape = shape, .size = {2}});
+    texture.write(asBytes("8 texels"));
+    device::Launch launch{.module = module, .kernel = module->code().findKernel("empty"), .arguments = Bytes(8)};
+    setWord(launch.arguments, 0, texture.handle());
+    const Capture capture = Snapshot(device, launch).capture();
+    ASSERT_EQ(capture.allocations.size(), 2U);
+    EXPECT_TRUE(asText(capture.allocations[1].before).starts_with("8 texels"));
+
+    device::Image moved = texture.image();
+    moved.address = 0x1234'5600;
+    const device::TextureDescriptor expected = describeTexture(*device.target().target, moved);
+    EXPECT_EQ(std::memcmp(Relocation(capture, {0, moved.address}).contents(0).data(), &expected, sizeof expected), 0);
+  }
 }
 
 TEST_F(Record, KeepsALaunchThatFaultsWithoutResults) {

@@ -174,6 +174,34 @@ TEST_F(Package, WithoutKernelsItConfiguresAndSkipsTheTests) {
   }
 }
 
+TEST_F(Package, BuildsTestsAndInstallsAProgram) {
+  write("my project/main.hip", R"(
+    struct dim3 { unsigned x = 1, y = 1, z = 1; };
+    extern "C" int hipMallocManaged(int**, unsigned long, unsigned), hipDeviceSynchronize();
+    extern "C" int hipLaunchKernel(const void*, dim3, dim3, void**, unsigned long, void*);
+    extern "C" const char* zlibVersion();
+    #include "add.hip"
+    int main() {
+      int* data = nullptr;
+      void* arguments[] = {&data};
+      hipMallocManaged(&data, sizeof *data, 1);
+      *data = *zlibVersion() - '1';
+      return hipLaunchKernel((void*)add, {}, {}, arguments, 0, nullptr) || hipDeviceSynchronize() || *data != 1;
+    })");
+  succeed(configure(R"(
+    drywave_add_kernel(app SOURCES main.hip INCLUDE_DIRECTORIES include OPTIONS -nogpuinc -nogpulib LIBRARIES z
+                       TARGETS gfx90a gfx1201 EMIT exe)
+    drywave_add_test(runs COMMAND app TARGETS gfx90a gfx1201)
+    drywave_add_test(direct COMMAND app DIRECT)
+    drywave_add_test(foreign COMMAND app TARGETS gfx942 PROPERTIES WILL_FAIL ON)
+    drywave_install_kernels(DESTINATION bin))"));
+  build();
+  EXPECT_THAT(ctest(), HasSubstr("0 tests failed out of 4"));
+  EXPECT_THAT(build(), HasSubstr("no work to do"));
+  succeed(run({CMAKE_PROGRAM, "--install", "b", "--prefix", path("user")}));
+  succeed(drywave({"run", "--arch", "gfx1201", "--", "user/bin/app"}));
+}
+
 TEST_F(Package, SaysWhatIsAvailableInEveryFolder) {
   write("my project/inner/CMakeLists.txt", "find_package(drywave REQUIRED)\n");
   prefix.clear();
