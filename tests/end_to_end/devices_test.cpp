@@ -23,6 +23,14 @@ TEST_F(RuntimeDevices, MapOneMemoryTwice) { expectPasses("mappings"); }
 TEST_F(RuntimeDevices, KeepAdvice) { expectPasses("advice"); }
 TEST_F(RuntimeDevices, ShareMemoryWithAnotherProcess) { expectPasses("share"); }
 
+TEST_F(RuntimeDevices, AnswerAsAmdsDo) { expectPasses("answers"); }
+
+TEST_F(RuntimeDevices, LetKernelsAllocateAndTrap) {
+  const Outcome outcome = check("heap");
+  EXPECT_EQ(outcome.status, 86) << outcome;
+  EXPECT_EQ(outcome.output, "9900\nhipErrorLaunchFailure\n") << outcome;
+}
+
 TEST_F(RuntimeDevices, ReachAPeerOnlyWhileThatIsEnabled) {
   const Outcome outcome = check("peers");
   EXPECT_EQ(outcome.status, 86) << outcome;

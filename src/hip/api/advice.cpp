@@ -104,7 +104,9 @@ Status hipMemAdvise(const void* start, size_t size, Hint hint, int ordinal) {
   return call([&](Runtime& runtime) {
     if (hint != Hint::SetReadMostly && hint != Hint::UnsetReadMostly)
       checkPlace(runtime, ordinal);
-    bufferHolding(runtime, start, size).notes->advise(start, size, [&](Advice& page) { apply(page, hint, ordinal); });
+    const Buffer buffer = bufferHolding(runtime, start, size);
+    require(buffer.isOnHost());
+    buffer.notes->advise(start, size, [&](Advice& page) { apply(page, hint, ordinal); });
   });
 }
 

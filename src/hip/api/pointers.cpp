@@ -2,6 +2,8 @@
 #include "hip/api/call.h"
 #include "hip/notes.h"
 
+#include <algorithm>
+
 namespace drywave::hip {
 
 /// hipPointerAttribute_t.
@@ -18,7 +20,8 @@ enum class PointerAttribute : int {
   MemoryType,
   DevicePointer,
   HostPointer,
-  SynchronizesTransfers = 6,
+  PeerTokens,
+  SynchronizesTransfers,
   BufferId,
   IsManaged,
   DeviceOrdinal,
@@ -50,14 +53,19 @@ PointerAttributes attributesOf(const Buffer& buffer, void* pointer) {
   return {type, buffer.device, pointer, buffer.isOnHost() ? pointer : nullptr, isManaged, buffer.flags};
 }
 
+/// As in AMD's runtime, some attributes exist but are not supported.
+bool isSupported(PointerAttribute attribute) {
+  using enum PointerAttribute;
+  return std::ranges::none_of(std::array{Context, PeerTokens, Shareable, HandleTypes, DirectAccess, Pool},
+                              [=](auto other) { return other == attribute; });
+}
+
 /// Each answer has the width in which AMD's runtime writes it.
-void tellAttribute(Runtime& runtime, void* result, PointerAttribute attribute, const Buffer& buffer, void* pointer) {
+void tellAttribute(void* result, PointerAttribute attribute, const Buffer& buffer, void* pointer) {
   using enum PointerAttribute;
   const PointerAttributes all = attributesOf(buffer, pointer);
   const auto tell = [&](auto value) { required(static_cast<decltype(value)*>(result)) = value; };
   switch (attribute) {
-  case Context:
-    return tell(&runtime.gpus[buffer.device]);
   case MemoryType:
     return tell(typeOf(buffer));
   case DevicePointer:
@@ -82,8 +90,7 @@ void tellAttribute(Runtime& runtime, void* result, PointerAttribute attribute, c
   case Flags:
     return tell(buffer.flags);
   default:
-    // AMD's runtime has no answer to the rest either.
-    throw Refusal{attribute >= Context && attribute <= Pool ? Status::NotSupported : Status::InvalidValue};
+    throw Refusal{isSupported(attribute) ? Status::InvalidValue : Status::NotSupported};
   }
 }
 
@@ -102,8 +109,7 @@ Status hipPointerGetAttributes(PointerAttributes* attributes, void* pointer) {
 }
 
 Status hipPointerGetAttribute(void* result, PointerAttribute attribute, void* pointer) {
-  return call(
-      [&](Runtime& runtime) { tellAttribute(runtime, result, attribute, bufferAt(runtime, pointer), pointer); });
+  return call([&](Runtime& runtime) { tellAttribute(result, attribute, bufferAt(runtime, pointer), pointer); });
 }
 
 /// What has no answer is no error here. Of an unknown pointer it tells enough to show that.
@@ -114,8 +120,8 @@ Status hipDrvPointerGetAttributes(unsigned count, const PointerAttribute* attrib
     const std::optional<Buffer> buffer = runtime.allocations.find(pointer);
     for (unsigned i = 0; i < count; ++i) {
       const PointerAttribute attribute = attributes[i];
-      if (buffer && (attribute != HostPointer || buffer->isOnHost()))
-        tellAttribute(runtime, results[i], attribute, *buffer, pointer);
+      if (buffer && isSupported(attribute) && (attribute != HostPointer || buffer->isOnHost()))
+        tellAttribute(results[i], attribute, *buffer, pointer);
       else if (attribute == HostPointer || attribute == DevicePointer || attribute == RangeStart)
         required(static_cast<void**>(results[i])) = nullptr;
       else if (attribute == MemoryType || attribute == DeviceOrdinal)

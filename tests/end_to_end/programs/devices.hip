@@ -229,6 +229,40 @@ void openAnothersMemory() {
   expect(hipIpcCloseMemHandle(opened));
 }
 
+/// Where AMD's runtime answers otherwise than one would guess.
+void answersAreAmds() {
+  int* place = onDevice(0, 0);
+  void* context;
+  expect(hipMemAdvise(place, sizeof(int), hipMemAdviseSetReadMostly, 0), hipErrorInvalidValue);
+  expect(hipPointerGetAttribute(&context, HIP_POINTER_ATTRIBUTE_CONTEXT, place), hipErrorNotSupported);
+  expect(hipDeviceSetCacheConfig(static_cast<hipFuncCache_t>(-1)));
+
+  // Unlike a copy of one row within a device, one of several is waited for.
+  int* rows;
+  expect(hipMalloc(&rows, 4 * sizeof(int)));
+  expect(hipMemsetD32(rows, 9, 2));
+  expect(hipMemcpy2D(rows + 2, sizeof(int), rows, sizeof(int), sizeof(int), 2, hipMemcpyDeviceToDevice));
+  expect(hipStreamQuery(nullptr));
+}
+
+__global__ void useHeap(int* total) {
+  auto* own = static_cast<int*>(malloc(threadIdx.x == 0 ? 100'000 : 40));
+  *own = threadIdx.x;
+  __syncthreads();
+  atomicAdd(total, *static_cast<volatile int*>(own));
+  free(own);
+}
+
+__global__ void trap() { __builtin_trap(); }
+
+void kernelsAllocateAndTrap() {
+  int* total = shared<int>();
+  useHeap<<<2, 100>>>(total);
+  std::printf("%d\n", valueAt(total));
+  trap<<<1, 1>>>();
+  std::puts(hipGetErrorName(hipDeviceSynchronize()));
+}
+
 void listDevices() {
   char address[16];
   for (int ordinal = 0; hipDeviceGetPCIBusId(address, sizeof address, ordinal) == hipSuccess; ++ordinal)
@@ -237,10 +271,9 @@ void listDevices() {
 
 int main(int, char** argv) {
   const std::map<std::string, void (*)()> checks{
-      {"apart", devicesAreApart},          {"peers", peersReachEachOther},
-      {"contexts", contextsChooseDevices}, {"values", streamsWaitForValues},
-      {"pools", poolsKeepCount},           {"mappings", oneMemoryHasTwoAddresses},
-      {"advice", adviceIsKeptByPage},      {"share", processesShareMemory},
-      {"open", openAnothersMemory},        {"list", listDevices}};
+      {"apart", devicesAreApart},       {"peers", peersReachEachOther},   {"contexts", contextsChooseDevices},
+      {"values", streamsWaitForValues}, {"pools", poolsKeepCount},        {"mappings", oneMemoryHasTwoAddresses},
+      {"advice", adviceIsKeptByPage},   {"share", processesShareMemory},  {"open", openAnothersMemory},
+      {"answers", answersAreAmds},      {"heap", kernelsAllocateAndTrap}, {"list", listDevices}};
   checks.at(argv[1])();
 }
