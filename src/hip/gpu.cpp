@@ -1,6 +1,7 @@
 #include "hip/gpu.h"
 
 #include "capture/recorder.h"
+#include "device/heap.h"
 #include "hip/checking.h"
 #include "hip/interrupt.h"
 #include "hip/occupancy.h"
@@ -125,7 +126,7 @@ void Gpu::reset() {
     services_ = nullptr; // Device malloc's books go with the memory that they list.
   }
   for (const device::Allocation& allocation : device.memory().allocations())
-    if (allocation.name == hostcall::heapName)
+    if (allocation.name == device::heapName)
       device.memory().free(allocation.pointer());
   const DeviceSettings defaults;
   settings.flags = defaults.flags.load();

@@ -1,5 +1,7 @@
 #include "hostcall/buffer.h"
 
+#include "device/heap.h"
+
 #include <cstdio>
 
 namespace drywave::hostcall {
@@ -121,7 +123,7 @@ void Buffer::serveMemory(Slot& slot) {
     memory_.free(reinterpret_cast<void*>(address));
     return;
   }
-  slot[0] = reinterpret_cast<uint64_t>(memory_.allocate(size, {.name = std::string(heapName)}));
+  slot[0] = reinterpret_cast<uint64_t>(memory_.allocate(size, {.name = std::string(device::heapName)}));
 }
 
 } // namespace drywave::hostcall

@@ -13,9 +13,6 @@
 
 namespace drywave::hostcall {
 
-/// Of the allocations from which kernels' malloc takes.
-inline constexpr std::string_view heapName = "device heap";
-
 class Buffer {
 public:
   Buffer(device::Memory& memory, Printer printer);

@@ -1,1 +1,2 @@
-drywave_tests(check_dynamic USES test_support check_dynamic)
+drywave_tests(check_dynamic USES test_support harness check_dynamic)
+add_dependencies(check_dynamic_tests product)

@@ -1,6 +1,7 @@
 #include "check/dynamic/areas.h"
 
 #include "check/dynamic/zeroed_array.h"
+#include "device/heap.h"
 #include "engine/core/host_vectors.h"
 #include "engine/core/reach.h"
 #include "support/bits.h"
@@ -119,7 +120,8 @@ const Area* GlobalAreas::find(uint64_t address) {
     area.cells = DefinedAllocations::shared().cellsOf(*allocation);
     area.defined = DefinedBytes(area.cells.get());
   }
-  if (tools_.has(Tool::Race) && area.holdsResults)
+  // The allocator shares its books with the program's data, and reads them without fences.
+  if (tools_.has(Tool::Race) && area.holdsResults && !isHeap(*allocation))
     area.keepRecords();
   return &areas_.try_emplace(allocation->address, std::move(area)).first->second;
 }

@@ -1,6 +1,7 @@
 #include "check/dynamic/bounds.h"
 
 #include "device/diagnosis.h"
+#include "device/heap.h"
 
 namespace drywave::check {
 namespace {
@@ -52,7 +53,7 @@ void reportBadAccess(const Reporter& reporter, const Who& who, const engine::Wav
 
 void reportLeaks(const device::Memory& memory, Collector& collector) {
   for (Allocation& allocation : memory.allocations())
-    if (allocation.kind == MemoryKind::Device || allocation.kind == MemoryKind::Host ||
+    if ((allocation.kind == MemoryKind::Device && !isHeap(allocation)) || allocation.kind == MemoryKind::Host ||
         allocation.kind == MemoryKind::Managed)
       collector.add(
           {.tool = Tool::Memory,
