@@ -44,6 +44,24 @@ __device__ Texel sampleLinesAlong(U32, U32, F32, F32, F32, F32, ImageWords, Samp
 __device__ Texel samplePlanesAlong(U32, U32, F32, F32, F32, F32, F32, F32, F32, ImageWords, SamplerWords, bool, U32,
                                    U32) __asm("llvm.amdgcn.image.sample.d.o.2darray.v4f32.f32.f32.v8i32.v4i32");
 
+__device__ Texel sampleLinePlainly(U32, F32, ImageWords, SamplerWords, bool, U32,
+                                   U32) __asm("llvm.amdgcn.image.sample.1d.v4f32.f32.v8i32.v4i32");
+
+__device__ Texel samplePlanePlainly(U32, F32, F32, ImageWords, SamplerWords, bool, U32,
+                                    U32) __asm("llvm.amdgcn.image.sample.2d.v4f32.f32.v8i32.v4i32");
+
+__device__ Texel sampleVolumePlainly(U32, F32, F32, F32, ImageWords, SamplerWords, bool, U32,
+                                     U32) __asm("llvm.amdgcn.image.sample.3d.v4f32.f32.v8i32.v4i32");
+
+__device__ Texel sampleCubePlainly(U32, F32, F32, F32, ImageWords, SamplerWords, bool, U32,
+                                   U32) __asm("llvm.amdgcn.image.sample.cube.v4f32.f32.v8i32.v4i32");
+
+__device__ Texel sampleLinesPlainly(U32, F32, F32, ImageWords, SamplerWords, bool, U32,
+                                    U32) __asm("llvm.amdgcn.image.sample.1darray.v4f32.f32.v8i32.v4i32");
+
+__device__ Texel samplePlanesPlainly(U32, F32, F32, F32, ImageWords, SamplerWords, bool, U32,
+                                     U32) __asm("llvm.amdgcn.image.sample.2darray.v4f32.f32.v8i32.v4i32");
+
 __device__ Texel gatherPlane(U32, U32, F32, F32, ImageWords, SamplerWords, bool, U32,
                              U32) __asm("llvm.amdgcn.image.gather4.lz.o.2d.v4f32.f32.v8i32.v4i32");
 

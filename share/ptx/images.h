@@ -140,11 +140,34 @@ __device__ SamplerWords adapted(SamplerWords sampler, bool gathers = false) {
   return sampler;
 }
 
+/// All that gfx90a can do: no levels, gradients, offsets or gathering.
+template <Geometry geometry>
+__device__ Texel samplePlainly(ImageWords image, SamplerWords sampler, Position place) {
+  const auto [x, y, z, layer] = place;
+  if constexpr (geometry == Geometry::Line)
+    return sampleLinePlainly(15, x, image, sampler, false, 0, 0);
+  else if constexpr (geometry == Geometry::Plane)
+    return samplePlanePlainly(15, x, y, image, sampler, false, 0, 0);
+  else if constexpr (geometry == Geometry::Volume)
+    return sampleVolumePlainly(15, x, y, z, image, sampler, false, 0, 0);
+  else if constexpr (geometry == Geometry::Cube)
+    return sampleCubePlainly(15, x, y, z, image, sampler, false, 0, 0);
+  else if constexpr (geometry == Geometry::Lines)
+    return sampleLinesPlainly(15, x, layer, image, sampler, false, 0, 0);
+  else
+    return samplePlanesPlainly(15, x, y, layer, image, sampler, false, 0, 0);
+}
+
 template <Geometry geometry>
 __device__ Texel sampleWith(ImageWords image, SamplerWords sampler, Position place, F32 level, Offsets by) {
   const auto [x, y, z, layer] = geometry == Geometry::Cube ? onCubeFace(place) : place;
   const U32 offsets = packOffsets(by);
   sampler = adapted<geometry>(sampler);
+#if defined(__gfx90a__)
+  if (level != 0 || offsets != 0)
+    trap();
+  return samplePlainly<geometry>(image, sampler, {x, y, z, layer});
+#endif
   if constexpr (geometry == Geometry::Line)
     return sampleLine(15, offsets, x, level, image, sampler, false, 0, 0);
   else if constexpr (geometry == Geometry::Plane)

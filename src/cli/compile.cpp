@@ -35,7 +35,9 @@ class Compile : public Subcommand {
 public:
   void declare(Options& options) override {
     toolchain::CompileRequest& request = compiler_.request;
-    options.positional("SOURCE", "HIP, OpenCL C, AMDGPU assembly, LLVM IR or PTX", appendTo(request.sources))
+    options
+        .positional("SOURCE", "HIP, OpenCL C, AMDGPU assembly, LLVM IR, PTX, or a library with PTX in it",
+                    appendTo(request.sources))
         .required()
         .repeatable();
     options.value("--arch", "TARGET[,...]", "The targets (default: gfx942)", [this](auto& list) { addTargets(list); })
@@ -45,6 +47,9 @@ public:
                    "What to make (default: code-object for one target, bundle for several)", storeIn(emit_));
     options.value("-o,--output", "FILE", "Where to write it", storeIn(output_)).required();
     options.value("--depfile", "FILE", "Write a make rule that lists what the output was made from", storeIn(depfile_));
+    options.value("--kernel", "NAME", "Of PTX, only this kernel, by its mangled or plain name",
+                  storeIn(request.ptx.kernel));
+    compiler_.declarePtxModule(options);
     compiler_.declare(options);
     options.flag("-g", "Add line tables, so that a fault names its source line", request.lineTables);
     options.trailing("FLAGS", "Passed to the compiler", request.flags);
@@ -104,6 +109,7 @@ const Registration<Compile> registration({
     .example = "drywave compile kernel.hip --arch gfx942 -o kernel.hsaco\n"
                "drywave compile blur.cl --arch gfx90a,gfx1100 -o blur.bundle -- -cl-std=CL2.0\n"
                "drywave compile kernel.ptx --emit hip -o kernel.hip\n"
+               "drywave compile vendor.dll --kernel upscale --arch gfx1201 -o upscale.hsaco\n"
                "drywave compile main.cpp kernels.hip --arch gfx1100 --emit exe -o app",
 });
 

@@ -7,7 +7,7 @@
 #include "device/fault.h"
 #include "device/signature.h"
 #include "hostcall/run.h"
-#include "object/container.h"
+#include "object/inventory.h"
 #include "profile/profiler.h"
 #include "profile/report.h"
 #include "support/file.h"
@@ -55,7 +55,8 @@ class LaunchCommand : public Subcommand {
 public:
   void declare(Options& options) override {
     options
-        .positional("FILE", "A code object, a bundle, a program or library that holds one, or a source", storeIn(file_))
+        .positional("FILE", "A code object, a bundle, a program or library that holds one or holds PTX, or a source",
+                    storeIn(file_))
         .required();
     options.value("--kernel", "NAME", "By its mangled or plain name (default: the only one)", storeIn(kernelName_));
     options.value("--grid", "X[,Y[,Z]]", "How many blocks", dimensionsInto(launch_.grid)).required();
@@ -78,6 +79,7 @@ public:
     options.value("--profile", "DIR", "Count what the kernel does, and write the reports of `drywave profile` there",
                   storeIn(profileFolder_));
     run_.declare(options);
+    compiler_.declarePtxModule(options);
     compiler_.declare(options);
     options.trailing("FLAGS", "Passed to the compiler when FILE is a source", compiler_.request.flags);
   }
@@ -158,9 +160,19 @@ private:
     return [this, &size](auto& text) { dimensions_ = std::max(dimensions_, parseDimensions(text, size)); };
   }
 
+  bool holdsAmdCode() const {
+    const MappedFile file(file_);
+    bool found = false;
+    object::forEachBundle(file.bytes(), file.owner(), [&](auto&&...) { found = true; }, object::Absence::IsFine);
+    return found;
+  }
+
   std::string codeFile() {
-    if (!toolchain::isDeviceSource(file_))
+    const bool isSource = toolchain::isDeviceSource(file_);
+    const bool isPtx = toolchain::isPtxSource(file_) && (isSource || compiler_.request.ptx.module || !holdsAmdCode());
+    if (!isSource && !isPtx)
       return file_;
+    compiler_.request.ptx.kernel = isPtx ? kernelName_ : "";
     compiler_.request.sources = {file_};
     return compiler_.buildToRun(run_.arch.value_or(target::TargetId::parse(defaultTarget)));
   }

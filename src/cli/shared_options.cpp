@@ -71,4 +71,9 @@ std::string CompileOptions::buildToRun(const target::TargetId& target) {
   return build.path;
 }
 
+void CompileOptions::declarePtxModule(Options& options) {
+  options.value("--module", "N", "Which PTX module of a library, where several define the kernel",
+                [this](auto& number) { request.ptx.module = parseNumber(number, 1, UINT32_MAX); });
+}
+
 } // namespace drywave::cli

@@ -31,6 +31,8 @@ struct CompileOptions {
   toolchain::CompileRequest request;
 
   void declare(Options& options);
+  /// --module, for the commands that take a library with NVIDIA's code.
+  void declarePtxModule(Options& options);
   toolchain::Toolchain findToolchain() const { return toolchain::Toolchain::find(toolchainFolder); }
   /// Builds the request into the cache, with line tables, prints the warnings and returns the result's path.
   std::string buildToRun(const target::TargetId& target);

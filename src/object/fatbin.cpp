@@ -10,6 +10,7 @@
 #include "object/offload_bundle.h"
 #include "object/ptx_outline.h"
 #include "support/error.h"
+#include "support/text_file.h"
 
 #include <algorithm>
 #include <array>
@@ -57,6 +58,12 @@ NvidiaModule takeEntry(ByteReader& body) {
 
 bool contains(ByteView outer, const uint8_t* place) {
   return place >= outer.data() && place < outer.data() + outer.size();
+}
+
+/// Windows' tools save text with one.
+bool hasByteOrderMark(ByteView file) {
+  return asText(file).starts_with("\xef\xbb\xbf") || asText(file).starts_with("\xff\xfe") ||
+         asText(file).starts_with("\xfe\xff");
 }
 
 bool isForFatbins(std::string_view section) {
@@ -154,6 +161,10 @@ Bytes NvidiaModule::contents() const try {
   if (plainBytes > largestModule)
     throw invalidInput("it claims {} bytes, and the most that drywave reads is {}", plainBytes, largestModule);
   Bytes bytes = compression ? decompress(*compression, stored, plainBytes).bytes : Bytes(stored.begin(), stored.end());
+  if (kind == Kind::Ptx && hasByteOrderMark(bytes)) {
+    const std::string text = decodeText(bytes);
+    bytes.assign(text.begin(), text.end());
+  }
   while (kind == Kind::Ptx && !bytes.empty() && bytes.back() == 0)
     bytes.pop_back();
   return bytes;
@@ -171,7 +182,7 @@ std::vector<std::string> NvidiaModule::kernelsIn(ByteView contents) const try {
 }
 
 std::vector<NvidiaModule> findNvidiaModules(ByteView file) {
-  if (const std::optional<unsigned> sm = targetOfPtx(asText(file)))
+  if (const std::optional<unsigned> sm = targetOfPtx(hasByteOrderMark(file) ? decodeText(file) : asText(file)))
     return {{.number = 1, .fatbin = 1, .sm = *sm, .stored = file, .plainBytes = file.size()}};
   Search search;
   if (!isArchive(file)) {

@@ -31,6 +31,12 @@ const Geometry& takeGeometry(Operation& op, std::string_view choices) {
   return *std::ranges::find(geometries, op.requireOne(choices), &Geometry::modifier);
 }
 
+void requireFullSampling(const Operation& op, std::string_view what) {
+  for (const target::Target* target : op.targets())
+    if (target->matrixUnit == target::MatrixUnit::Cdna2) // That generation lost most of its texture unit.
+      throw unsupported("{} cannot sample with {}", target->name, what);
+}
+
 /// The operand [handle] or [handle, coordinates].
 const Operand& imageOperand(Operation& op, size_t index, size_t parts) {
   for (const target::Target* target : op.targets())
@@ -70,6 +76,8 @@ std::string offsetsOf(Operation& op, size_t first, const Geometry& geometry) {
   std::string offsets;
   if (first < op.operandCount() && op.operand(first).kind == Operand::Kind::Vector && !geometry.isCube())
     offsets = ", Offsets" + coordinates(op, op.operand(first++), geometry.axes, Type::S32);
+  if (!offsets.empty())
+    requireFullSampling(op, "offsets");
   if (first < op.operandCount())
     throw unsupported("comparing depths is not implemented: a HIP texture has no function to compare with");
   return offsets;
@@ -103,6 +111,9 @@ void sample(Operation& op) {
   if (mode == "grad" && (geometry.isCube() || type != Type::F32))
     throw unsupported("gradients are not implemented for cubes and for whole coordinates");
 
+  if (mode == "level" || mode == "grad")
+    requireFullSampling(op, "levels or gradients");
+
   std::string arguments = placeOf(op, 1, geometry, type);
   size_t next = 2;
   if (mode == "grad")
@@ -119,6 +130,7 @@ void gather(Operation& op) {
   const size_t channel = std::string_view("rgba").find(op.requireOne("r|g|b|a"));
   const Geometry& geometry = takeGeometry(op, "2d|a2d|cube|acube");
   const std::string place = placeOf(op, 1, geometry, Type::F32);
+  requireFullSampling(op, "gathering");
   writeTexel(op, fmt::format("gatherTexels<Geometry::{}, {}>({}{})", geometry.name, channel, place,
                              offsetsOf(op, 2, geometry)));
   op.requireOne("f32");

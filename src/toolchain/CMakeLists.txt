@@ -1,4 +1,4 @@
-drywave_library(toolchain USES support target ptx LIBRARIES Threads::Threads)
+drywave_library(toolchain USES support target object ptx LIBRARIES Threads::Threads)
 set_property(SOURCE toolchain.cpp PROPERTY COMPILE_DEFINITIONS DRYWAVE_LLVM_PROGRAMS="${LLVM_TOOLS_BINARY_DIR}")
 
 # This folder and the PTX translator decide what compilers are given, so a change to them must outdate every cached build.

@@ -40,6 +40,7 @@ std::string keyOf(const Toolchain& toolchain, const CompileRequest& request) {
     key.add(environmentVariable(variable).value_or(""));
 
   key.add(std::to_underlying(request.emit)).add(request.optimisation).add(request.lineTables);
+  key.add(request.ptx.kernel).add(request.ptx.module.value_or(0));
   for (const auto* list :
        {&request.sources, &request.includeFolders, &request.defines, &request.libraries, &request.flags}) {
     key.add(list->size());
@@ -118,7 +119,7 @@ CachedBuild compileCached(const Toolchain& toolchain, const CompileRequest& requ
   if (request.sources.empty())
     throw invalidInput("there is no source to compile");
   const Time start = Time::clock::now();
-  const std::string name = Source::classify(request.sources.front()).stem();
+  const std::string name = Source::classifyForKernels(request.sources.front()).stem();
   const fs::path cache = cacheFolder("builds");
   const fs::path builds = cache / keyOf(toolchain, request);
   std::error_code ignored;

@@ -24,6 +24,11 @@ void checkTargets(const Driver& driver) {
   }
 }
 
+void checkPtxChoice(std::span<const Source> sources, const PtxChoice& choice) {
+  if ((!choice.kernel.empty() || choice.module) && std::ranges::count(sources, Language::Ptx, &Source::language) != 1)
+    throw invalidInput("a kernel or a module can only be chosen if one source is PTX, or holds an NVIDIA fatbin");
+}
+
 void checkSources(std::span<const Source> sources, Emit emit) {
   if (sources.empty())
     throw invalidInput("there is no source to compile");
@@ -60,7 +65,10 @@ std::string build(Driver& driver, std::span<const Source> sources) {
 
 Compiled compile(const Toolchain& toolchain, const CompileRequest& request) {
   std::vector<Source> sources(request.sources.size());
-  std::ranges::transform(request.sources, sources.begin(), Source::classify);
+  const bool isForHost = request.emit == Emit::Object || request.emit == Emit::Executable;
+  std::ranges::transform(request.sources, sources.begin(),
+                         isForHost && request.ptx.kernel.empty() ? Source::classify : Source::classifyForKernels);
+  checkPtxChoice(sources, request.ptx);
   checkSources(sources, request.emit);
 
   Driver driver(toolchain, request);

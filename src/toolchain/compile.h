@@ -6,6 +6,7 @@
 #include "target/target.h"
 #include "toolchain/toolchain.h"
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,12 @@ enum class Emit : uint8_t {
   Hip,        ///< HIP source that does what a PTX module does. It needs no target.
 };
 
+/// Which part of a PTX module, or of a library with NVIDIA's code, is translated.
+struct PtxChoice {
+  std::string kernel;             ///< Mangled or plain. Empty for a whole module.
+  std::optional<unsigned> module; ///< By its number, where several define the kernel.
+};
+
 struct CompileRequest {
   /// Each file's extension names its language. Several sources are linked into one result.
   std::vector<std::string> sources;
@@ -31,6 +38,7 @@ struct CompileRequest {
   std::vector<std::string> defines; ///< NAME or NAME=VALUE.
   std::vector<std::string> libraries;
   std::vector<std::string> flags; ///< Passed to the compiler as they are, after drywave's own.
+  PtxChoice ptx;
 };
 
 /// The compiler or linker rejected the sources. The message holds what it printed.

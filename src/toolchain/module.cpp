@@ -32,8 +32,9 @@ std::string attributeRows(const ModuleRequest& request) {
 /// What the driver needs to compile a module.
 struct ModuleDriver {
   ModuleDriver(const Toolchain& toolchain, const ModuleRequest& module)
-      : source(Source::classify(fs::path(module.folder) / module.source)),
-        request{.targets = {module.target}, .flags = module.flags}, driver(toolchain, request, module.folder) {
+      : source(Source::classifyForKernels(fs::path(module.folder) / module.source)),
+        request{.targets = {module.target}, .flags = module.flags, .ptx = module.ptx},
+        driver(toolchain, request, module.folder) {
     source.path = module.source;
     if (!module.caps.empty())
       driver.forceAttributes(attributeRows(module));

@@ -20,6 +20,7 @@ struct ModuleRequest {
   std::vector<std::string> flags;
   /// Requests, which the compiler is free to ignore: check the result.
   std::vector<RegisterCap> caps;
+  PtxChoice ptx;
 };
 
 /// Every file that compiling would read, found without compiling. Paths are absolute or relative to the folder.

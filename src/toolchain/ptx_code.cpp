@@ -1,5 +1,6 @@
 #include "toolchain/ptx_code.h"
 
+#include "object/module_choice.h"
 #include "ptx/library.h"
 #include "ptx/translate.h"
 #include "toolchain/device_code.h"
@@ -7,18 +8,35 @@
 namespace drywave::toolchain {
 namespace {
 
+struct PtxText {
+  std::string name, text;
+  std::vector<std::string> kernels; ///< The chosen ones, by their symbols. Empty for the whole module.
+};
+
+PtxText readPtx(const Driver& driver, const Source& source) {
+  const PtxChoice& choice = driver.request().ptx;
+  const std::string path = driver.locate(source.path);
+  const bool isText = isDeviceSource(source.path);
+  if (isText && choice.kernel.empty() && !choice.module)
+    return {source.path, readTextFile(path)};
+  const object::ModuleWithKernel chosen = object::choosePtx(path, choice.kernel, choice.module);
+  return {isText ? source.path : fmt::format("{}(module {})", source.path, chosen.module.number),
+          std::string(asText(chosen.contents)), choice.kernel.empty() ? Arguments{} : chosen.symbols};
+}
+
 /// A mistake in the PTX fails the build, as one in any other language does. What is unsupported stays so.
 ptx::Program lower(Driver& driver, const Source& source, std::span<const target::TargetId> targets) {
   ptx::Options options{.isLinked = driver.request().sources.size() > 1 || driver.hasFlag("-fgpu-rdc")};
   for (const target::TargetId& target : targets)
     options.targets.push_back(target.target);
-  const std::string text = readTextFile(driver.locate(source.path));
+  const auto [name, text, kernels] = readPtx(driver, source);
+  options.kernels = kernels;
   driver.noteRead(source.path);
   for (const std::string& file : ptx::libraryFiles())
     driver.noteRead(file);
 
   try {
-    return ptx::lower(ptx::parse(text, source.path), options);
+    return ptx::lower(ptx::parse(text, name), options);
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::InvalidInput)
       throw BuildFailure(error.what());

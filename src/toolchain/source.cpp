@@ -1,5 +1,6 @@
 #include "toolchain/source.h"
 
+#include "object/fatbin.h"
 #include "support/error.h"
 #include "support/file.h"
 #include "support/text.h"
@@ -44,7 +45,23 @@ Source Source::classify(const std::string& path) {
       return {path, type.language, type.clangType};
     extensions.emplace_back(type.extension);
   }
-  throw invalidInput("cannot tell the language of {}: its name must end in one of {}", path, join(extensions, " "));
+  throw invalidInput("cannot tell the language of {}: its name must end in one of {}, unless it holds an NVIDIA fatbin",
+                     path, join(extensions, " "));
+}
+
+Source Source::classifyForKernels(const std::string& path) {
+  return isPtxSource(path) ? Source{path, Language::Ptx, "ir"} : classify(path);
+}
+
+bool isPtxSource(const std::string& path) {
+  if (isDeviceSource(path))
+    return path.ends_with(".ptx");
+  const MappedFile file(path);
+  try {
+    return !object::findNvidiaModules(file.bytes()).empty();
+  } catch (const Error& error) {
+    throw error.within(path);
+  }
 }
 
 bool isDeviceSource(const std::string& path) {

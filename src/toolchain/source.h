@@ -23,6 +23,9 @@ struct Source {
   /// Tells the language by the extension. A missing file or an unknown extension is an invalid-input error.
   static Source classify(const std::string& path);
 
+  /// The same where no host code is wanted, so that a library with NVIDIA's code stands for its PTX.
+  static Source classifyForKernels(const std::string& path);
+
   bool hasHostCode() const { return language == Language::Hip || isHostOnly(); }
   bool isHostOnly() const { return language == Language::HostC || language == Language::HostBinary; }
   /// The file's name without its folder and extension.
@@ -31,5 +34,7 @@ struct Source {
 
 /// Whether the name is that of a source file with device code.
 bool isDeviceSource(const std::string& path);
+/// Whether the file is PTX, or a library or the like that holds NVIDIA's code.
+bool isPtxSource(const std::string& path);
 
 } // namespace drywave::toolchain

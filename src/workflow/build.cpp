@@ -167,7 +167,7 @@ private:
     std::map<std::string, std::string> sources;
     for (const ModuleJob& module : candidate.modules) {
       info.modules.push_back(module.info());
-      sidecars.insert(module.sidecars().begin(), module.sidecars().end());
+      sidecars.merge(module.sidecars());
       for (const auto& [path, hash] : module.inputs())
         if (!path.starts_with('/') || path == module.info().source)
           sources[fs::path(path).lexically_normal()] = hash;

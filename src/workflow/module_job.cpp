@@ -40,9 +40,10 @@ ModuleJob::ModuleJob(const toolchain::Toolchain& toolchain, const Recipe& recipe
     : toolchain_(toolchain), candidate_(candidate), plan_(std::move(plan)) {
   const Module& module = *plan_.module;
   const target::TargetId& target = candidate.combination.target;
-  request_ = {recipe.folder, module.source, target, plan_.options.flagsFor(target)};
-  info_ = {
-      .name = module.name, .source = module.source, .kernel = module.kernel, .redistributable = module.redistributable};
+  const std::string& source =
+      plan_.options.usesOriginal() && !module.originals.empty() ? module.originals.front() : module.source;
+  request_ = {recipe.folder, source, target, plan_.options.flagsFor(target), {}, {module.kernel, module.ptxModule}};
+  info_ = {.name = module.name, .source = source, .kernel = module.kernel, .redistributable = module.redistributable};
 }
 
 template <typename Step>
@@ -91,6 +92,8 @@ void ModuleJob::scan() {
     applyRulesOfItsKernels();
     for (const std::string& path : toolchain::inputsOf(toolchain_, request_))
       inputs_.emplace(path, "");
+    for (const std::string& path : plan_.module->originals)
+      inputs_.emplace(path, "");
     inputs_ = hashInputs();
   });
   info_.flags = request_.flags;
@@ -138,6 +141,7 @@ void ModuleJob::compile() {
       code = compileOnce();
     info_.sha256 = sha256Of(code.bytes());
     assembly_ = toolchain::assemblyOf(toolchain_, request_);
+    manifestRows_ = manifestRowsOf(*plan_.module, request_.folder, code);
     for (const auto& [path, hash] : hashInputs())
       if (hash != inputs_.at(path))
         throw invalidInput("{} changed during the build; build again", path);
@@ -147,12 +151,15 @@ void ModuleJob::compile() {
 
 void ModuleJob::addInputsTo(Hasher& hash) const {
   hash.add(info_.name).add(info_.source).add(info_.kernel).add(info_.redistributable).add(plan_.limits.str());
+  if (const Module& module = *plan_.module; module.standsInForPtx)
+    hash.add(plan_.options.sourceManifest()).add(join(module.originals)).add(module.ptxModule.value_or(0));
   // Files outside the project count by their contents alone, so that it does not matter where they are installed.
   Strings files;
   for (const auto& [path, contents] : inputs_)
     files.push_back(path.starts_with('/') ? contents : contents + path);
   std::ranges::sort(files);
-  for (const Strings& list : {info_.flags, Strings(sidecars().begin(), sidecars().end()), files}) {
+  const std::set<std::string>& capabilities = plan_.options.capabilities();
+  for (const Strings& list : {info_.flags, Strings(capabilities.begin(), capabilities.end()), files}) {
     hash.add(list.size());
     for (const std::string& item : list)
       hash.add(item);
@@ -171,10 +178,21 @@ void ModuleJob::addLogsTo(Files& files) const {
 
 void ModuleJob::addCodeTo(Files& files) const {
   files[info_.name + ".hsaco"] = asText(*code_);
-  for (const std::string& sidecar : sidecars()) {
+  for (const std::string& sidecar : plan_.options.capabilities()) {
     const auto [file, isNew] = files.try_emplace(sidecar, "# drywave capability sidecar, version 1: NAME FNV-1a-64\n");
     file->second += fmt::format("{} {}\n", info_.name, fnv1aOf(*code_));
   }
+  if (!manifestRows_.empty()) {
+    std::string& manifest = files[plan_.options.sourceManifest()];
+    manifest = withRows(manifest, manifestRows_);
+  }
+}
+
+std::set<std::string> ModuleJob::sidecars() const {
+  std::set<std::string> names = plan_.options.capabilities();
+  if (!manifestRows_.empty())
+    names.insert(plan_.options.sourceManifest());
+  return names;
 }
 
 Strings plainNamesOf(std::span<const KernelUse> kernels) {

@@ -5,6 +5,7 @@
 #include "toolchain/module.h"
 #include "workflow/build_info.h"
 #include "workflow/plan.h"
+#include "workflow/source_manifest.h"
 #include "workflow/store.h"
 
 namespace drywave::workflow {
@@ -34,7 +35,7 @@ public:
   void addLogsTo(Files& files) const;
   /// The code object, and its rows in the sidecars.
   void addCodeTo(Files& files) const;
-  const std::set<std::string>& sidecars() const { return plan_.options.capabilities(); }
+  std::set<std::string> sidecars() const;
 
 private:
   template <typename Step>
@@ -54,6 +55,7 @@ private:
   ModuleInfo info_;
   std::shared_ptr<const Bytes> code_;
   std::string assembly_;
+  ManifestRows manifestRows_;
   std::string warnings_;
   std::set<std::string> rulesMet_;
   Strings problems_;

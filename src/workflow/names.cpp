@@ -18,6 +18,8 @@ namespace fs = std::filesystem;
 
 bool hasWildcards(std::string_view text) { return text.find_first_of("*?[") != std::string_view::npos; }
 
+bool isSource(const fs::path& file) { return toolchain::isDeviceSource(file) || toolchain::isPtxSource(file); }
+
 Strings namesIn(const fs::path& folder) {
   Strings names;
   std::error_code ignored;
@@ -30,7 +32,7 @@ Strings namesIn(const fs::path& folder) {
 void collect(const fs::path& root, const fs::path& path, std::span<const std::string> parts,
              std::set<std::string>& found) {
   if (parts.empty()) {
-    if (isFile(root / path) && toolchain::isDeviceSource(path))
+    if (isFile(root / path) && isSource(root / path))
       found.insert(path);
     return;
   }
@@ -99,8 +101,10 @@ Strings findSources(const Node& pattern, const std::string& folder) {
   const fs::path path = fs::path(pathFrom(pattern)).lexically_normal();
   const fs::path root = folder;
   if (isFile(root / path)) {
-    if (!toolchain::isDeviceSource(path))
-      throw pattern.error("{} is not HIP, OpenCL C, assembly or LLVM IR, going by its extension", path.string());
+    if (!isSource(root / path))
+      throw pattern.error(
+          "{} is not HIP, OpenCL C, assembly, LLVM IR or PTX, going by its extension, and holds no NVIDIA fatbin",
+          path.string());
     return {path};
   }
   std::set<std::string> found;

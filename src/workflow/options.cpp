@@ -82,7 +82,7 @@ std::string sidecarName(const Node& capability) {
 } // namespace
 
 Strings Options::keys() {
-  Strings keys{"flags", "defines", "include", "capabilities"};
+  Strings keys{"flags", "defines", "include", "capabilities", "source-manifest", "use-original"};
   for (const ChoiceKind& kind : choiceKinds)
     keys.push_back(kind.key);
   return keys;
@@ -101,6 +101,10 @@ void Options::apply(const Node& table) {
     defines_[macroName(define)] = define.text;
   for (const Node& capability : table.itemsOf("capabilities"))
     capabilities_.insert(sidecarName(capability));
+  if (const Node* manifest = table.find("source-manifest"))
+    sourceManifest_ = sidecarName(*manifest);
+  if (const Node* flag = table.find("use-original"))
+    usesOriginal_ = flag->boolean();
   for (const ChoiceKind& kind : choiceKinds)
     if (const Node* entry = table.find(kind.key))
       choices_[kind.key] = {choose(kind, *entry), entry->where()};

@@ -24,6 +24,10 @@ public:
 
   /// The sidecars that list the module.
   const std::set<std::string>& capabilities() const { return capabilities_; }
+  /// The sidecar for the hashes of the PTX that the module stands in for.
+  const std::string& sourceManifest() const { return sourceManifest_; }
+  /// Whether a module that replaces PTX is built from that PTX instead.
+  bool usesOriginal() const { return usesOriginal_; }
 
 private:
   struct Choice {
@@ -35,6 +39,8 @@ private:
   Strings includeFolders_;
   std::map<std::string, std::string> defines_; ///< By the macro's name.
   std::set<std::string> capabilities_;
+  std::string sourceManifest_ = "source-manifest.txt";
+  bool usesOriginal_ = false;
   std::map<std::string, Choice> choices_;
 };
 

@@ -63,6 +63,18 @@ std::optional<std::string> exclusionByAny(const Tables& tables, const target::Ta
   return std::nullopt;
 }
 
+void checkPtxOptions(const Recipe& recipe, const CandidatePlan& plan) {
+  // Otherwise a replacement would be its own control.
+  if (std::ranges::any_of(plan.modules, [](const ModulePlan& part) { return part.options.usesOriginal(); }) &&
+      std::ranges::all_of(recipe.modules, [](const Module& module) { return module.originals.empty(); }))
+    throw invalidInput("{}: use-original is set, but no [[module]] has an 'original'", recipe.path);
+  for (const ModulePlan& part : plan.modules)
+    for (const ModulePlan& other : plan.modules)
+      if (part.module->standsInForPtx && other.options.capabilities().contains(part.options.sourceManifest()))
+        throw invalidInput("{}: {} cannot be both a source manifest and a capability sidecar", recipe.path,
+                           part.options.sourceManifest());
+}
+
 } // namespace
 
 CandidatePlan planCandidate(const Recipe& recipe, const Combination& combination) {
@@ -93,6 +105,7 @@ CandidatePlan planCandidate(const Recipe& recipe, const Combination& combination
   }
   if (plan.modules.empty())
     throw invalidInput("there is no module for {}: {}", combination.target.str(), *exclusion);
+  checkPtxOptions(recipe, plan);
 
   std::erase_if(plan.rules, [&](const KernelRule& rule) {
     return std::ranges::any_of(leftOut, [&](const Module* module) { return module->isFor(rule.name); }) &&

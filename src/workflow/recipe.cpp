@@ -103,7 +103,8 @@ void checkTables(const Recipe& recipe) {
   for (const Node& kernel : root.entriesOf("kernel"))
     checkOptions(kernel, {"targets", "reason"});
   for (const Node& module : root.itemsOf("module"))
-    checkOptions(module, {"source", "kernel", "output", "redistributable", "targets", "reason"});
+    checkOptions(module,
+                 {"source", "kernel", "output", "original", "ptx-module", "redistributable", "targets", "reason"});
   for (const Node& rule : root.itemsOf("forbid"))
     checkForbid(recipe, rule);
   for (const Node& table : recipe.cases())
@@ -127,6 +128,22 @@ Module moduleOf(const std::string& source) {
   return {toolchain::Source{source}.stem(), source.starts_with('-') ? "./" + source : source};
 }
 
+bool holdsPtx(const std::string& folder, const std::string& source) {
+  return toolchain::isPtxSource(std::filesystem::path(folder) / source);
+}
+
+Strings readOriginals(const Node& patterns, const std::string& folder) {
+  Strings originals;
+  for (const Node& pattern : oneOrMore(patterns)) {
+    for (const std::string& original : findSources(pattern, folder)) {
+      if (!holdsPtx(folder, original))
+        throw pattern.error("{} is neither PTX nor a library with NVIDIA's code", original);
+      originals.push_back(moduleOf(original).source);
+    }
+  }
+  return originals;
+}
+
 Module readModule(const Node& table, const std::string& folder) {
   const Node& source = table.require("source");
   const Strings found = findSources(source, folder);
@@ -134,6 +151,10 @@ Module readModule(const Node& table, const std::string& folder) {
     throw source.error("a module has one source, but this matches {} files", found.size());
   Module module = moduleOf(found.front());
   module.table = table;
+  if (const Node* originals = table.find("original"))
+    module.originals = readOriginals(*originals, folder);
+  if (const Node* number = table.find("ptx-module"))
+    module.ptxModule = number->number(1, INT32_MAX);
   if (const Node* kernel = table.find("kernel"))
     module.kernel = kernel->string();
   if (const Node* flag = table.find("redistributable"))
@@ -148,6 +169,9 @@ Module readModule(const Node& table, const std::string& folder) {
 std::vector<Module> readModules(const Node& root, const std::string& folder) {
   std::vector<Module> modules;
   const auto add = [&](Module module, const Node& origin) {
+    module.standsInForPtx = !module.originals.empty() || holdsPtx(folder, module.source);
+    if (module.ptxModule && !module.standsInForPtx)
+      throw origin.require("ptx-module").error("{} holds no PTX, and the module has no 'original'", module.source);
     if (const auto twin = std::ranges::find(modules, module.name, &Module::name); twin != modules.end())
       throw origin.error("{} and {} would both become {}{}; give one of them a [[module]] with another 'output'",
                          twin->source, module.source, module.name, codeObjectExtension);

@@ -12,7 +12,10 @@ struct Module {
   std::string source; ///< Relative to the recipe's folder.
   std::string kernel; ///< The kernel that it must hold, if the recipe names one.
   bool redistributable = true;
-  Node table; ///< Its [[module]] table, or an empty one.
+  Strings originals;                 ///< The PTX or the libraries that the source is a replacement for.
+  std::optional<unsigned> ptxModule; ///< Which module of a library is meant, where several define the kernel.
+  bool standsInForPtx = false;       ///< It has originals, or its source is PTX or holds some.
+  Node table;                        ///< Its [[module]] table, or an empty one.
 
   /// Whether the recipe shows, before anything is compiled, that [kernel.NAME] means this module.
   bool isFor(const std::string& kernelName) const { return kernelName == (kernel.empty() ? name : kernel); }
