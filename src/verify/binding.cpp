@@ -9,13 +9,14 @@
 namespace drywave::verify {
 namespace {
 
-const Node& keyOr(const Node& table, std::string_view key) {
-  const Node* entry = table.find(key);
-  return entry != nullptr ? *entry : table;
+/// The step's entry with that key, or else its whole table.
+const Node& originOf(const Step& step, std::string_view key) {
+  const Node* entry = step.origin->find(key);
+  return entry != nullptr ? *entry : *step.origin;
 }
 
 const LoadedModule& moduleOf(const Step& step, const Subject& subject) {
-  const Node& origin = keyOr(*step.origin, "kernel");
+  const Node& origin = originOf(step, "kernel");
   std::vector<const LoadedModule*> modules = modulesWith(step.kernel, subject);
   std::erase_if(modules,
                 [&](const LoadedModule* module) { return !step.module.empty() && module->name != step.module; });
@@ -41,7 +42,7 @@ std::vector<object::KernelArgument> parametersFor(const Step& step, const object
   } catch (const device::WrongArgument& error) {
     throw error.within(step.arguments[error.index()].origin->where());
   } catch (const Error& error) {
-    throw error.within(keyOr(*step.origin, "args").where());
+    throw error.within(originOf(step, "args").where());
   }
 }
 
@@ -84,7 +85,7 @@ Binding::Binding(const Case& testCase, const Subject& subject) {
   Hasher instructions;
   for (const Step& step : testCase.steps) {
     const LoadedModule& module = moduleOf(step, subject);
-    const object::Kernel& kernel = workflow::blame(keyOr(*step.origin, "kernel"), [&]() -> const object::Kernel& {
+    const object::Kernel& kernel = workflow::blame(originOf(step, "kernel"), [&]() -> const object::Kernel& {
       return device::chooseKernel(module.code, step.kernel);
     });
     calls.push_back({&module, &kernel});

@@ -93,16 +93,18 @@ std::optional<Mismatch> Comparison::findMismatch(const Source& source, const std
 }
 
 bool Comparison::wouldPassUnwritten(const Source& source, bool isMasked) const {
-  if (expectation_.gate.isExact() || buffer_.role != Buffer::Role::Out)
+  // What an 'inout' buffer held before each frame is only known while it has never changed.
+  const bool startsZeroed = buffer_.role == Buffer::Role::Out;
+  if (expectation_.gate.isExact() || (!startsZeroed && output_.isTouched))
     return false;
-  const Bytes zeros(layout_.bytes);
   bool expectsSomething = false;
   for (unsigned frame = 0; frame < case_.frames; ++frame) {
     const Blob expected = source(frame);
     if (expected.bytes.empty())
       continue;
     const Bytes mask = isMasked ? load(output_.marks.at(frame)) : Bytes();
-    const Difference difference = compare(expectation_.gate, {layout_, expected.bytes, zeros, mask});
+    const Bytes start = startsZeroed ? Bytes(layout_.bytes) : load(output_.frames.at(frame));
+    const Difference difference = compare(expectation_.gate, {layout_, expected.bytes, start, mask});
     if (difference.count != 0)
       return false;
     expectsSomething |= difference.worstError > 0;
@@ -117,7 +119,7 @@ void Comparison::conclude(std::optional<Mismatch> mismatch, const Source& source
     addIfWrong(report, std::move(*mismatch));
   else if (wouldPassUnwritten(source, isMasked))
     report.add(Result::Unchecked,
-               fmt::format("{}: the gate ({}) is so wide that a kernel which left {} all zero would pass",
+               fmt::format("{}: the gate ({}) is so wide that a kernel which never wrote {} would pass",
                            expectation_.origin->place, gate, buffer_.label()));
   else
     report.evidence.push_back(fmt::format("{} agrees with {}: {}", buffer_.label(), name, gate));

@@ -50,14 +50,12 @@ std::string Results::locate(const std::string& name) const {
 
 std::string Results::put(ByteView contents) const {
   std::string hash = hashOf(contents);
-  const std::string path = fs::path(folders_.front()) / contentsName(hash);
-  if (locate(contentsName(hash)) == path)
-    return hash;
   Bytes packed(ZSTD_compressBound(contents.size()));
   const size_t size = ZSTD_compress(packed.data(), packed.size(), contents.data(), contents.size(), 1);
   if (ZSTD_isError(size) != 0)
     throw ResultsFailure(ZSTD_getErrorName(size));
-  store(path, ByteView(packed).first(size));
+  // It is written even if it is there, since that one may be damaged.
+  store(fs::path(folders_.front()) / contentsName(hash), ByteView(packed).first(size));
   return hash;
 }
 

@@ -142,9 +142,11 @@ Value ValueReader::readStruct(const Node& fields) {
     Value field = readField(table, {"at", "align"});
     if (field.kind == Kind::Local)
       throw table.error("'local' can only be an argument by itself");
-    if (const Node* align = table.find("align");
-        align != nullptr && !std::has_single_bit(field.alignment = wholeNumber(*align, 1, 4096)))
-      throw align->error("it must be a power of two");
+    if (const Node* align = table.find("align")) {
+      field.alignment = wholeNumber(*align, 1, 4096);
+      if (!std::has_single_bit(field.alignment))
+        throw align->error("it must be a power of two");
+    }
     const Node* at = table.find("at");
     const uint64_t end = whole.value.size();
     const uint64_t offset = at != nullptr ? wholeNumber(*at, end, largestValue) : roundUp(end, field.alignment);
@@ -158,7 +160,7 @@ Value ValueReader::readStruct(const Node& fields) {
   return whole;
 }
 
-Value ValueReader::readField(const Node& table, Strings keys) {
+Value ValueReader::readField(const Node& table, const Strings& keys) {
   const Node& kind = kindOf(table);
   const bool isReference = kind.key == "buffer" || std::ranges::count(roleNames, kind.key) != 0;
   if (!isReference)

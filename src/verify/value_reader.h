@@ -19,7 +19,7 @@ public:
   size_t find(const std::string& name, const Node& owner) const;
 
 private:
-  Value readField(const Node& table, Strings keys);
+  Value readField(const Node& table, const Strings& keys);
   Value readStruct(const Node& fields);
   Value readReference(const Node& table, const Node& kind, Strings keys);
   size_t addBuffer(const Node& table, const Node& kind, Strings keys);
