@@ -1,4 +1,4 @@
-// Builds examples/window_attention, and runs each candidate against attention computed here in doubles.
+// Builds examples/window_attention, and runs each candidate against attention computed here in doubles, and verifies it.
 #include "project.h"
 #include "support/text.h"
 
@@ -70,6 +70,11 @@ TEST_F(Build, EveryVariantOfTheExampleComputesAttention) {
       ASSERT_NEAR(result[i], expected[i], 2e-6) << i;
   }
   EXPECT_TRUE(resultsByNumerics.at("'reference'") != resultsByNumerics.at("'bounded'"));
+
+  const Outcome verified = drywave({"verify", "out", "--engine", "interp"});
+  EXPECT_EQ(verified.status, 0) << verified;
+  for (const std::string& folder : folders)
+    EXPECT_EQ(info(folder, "/validation"), "'passed'") << folder;
   expectFailure("example --arch gfx1201 --set laneExchange=lds", 2, "only the native exchange is supported on gfx12");
 }
 
