@@ -1,0 +1,2 @@
+drywave_tests(libraries USES harness)
+add_dependencies(libraries_tests product)
