@@ -1,5 +1,5 @@
 # The core: HIP's functions under their own names, where libamdhip64 looks them up. It is loaded privately.
-drywave_library(hip_api USES hip LIBRARIES ${CMAKE_DL_LIBS})
+drywave_library(hip_api USES hip hip_graph hip_rtc hip_texture LIBRARIES ${CMAKE_DL_LIBS})
 set_target_properties(drywave_hip_api PROPERTIES CXX_VISIBILITY_PRESET default)
 
 add_library(drywave-hip MODULE main.cpp)

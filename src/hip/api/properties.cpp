@@ -1,5 +1,6 @@
 #include "hip/api/properties.h"
 
+#include "device/texture.h"
 #include "hip/occupancy.h"
 #include "hip/status.h"
 
@@ -21,6 +22,19 @@ void copyText(std::array<char, Size>& field, std::string_view text) {
 
 int registersPerMultiprocessor(const target::Target& target) {
   return static_cast<int>(target.resources.simdsPerBlock * target.resources.vgprsPerSimd * target.defaultWaveSize());
+}
+
+/// In texels: of a texture on linear memory, along a row or a column, and through slices or layers.
+struct ImageLimits {
+  int linear, side, depth;
+};
+
+ImageLimits imageLimitsOf(const target::Target& target) {
+  if (!target.has(target::Feature::Images))
+    return {};
+  const Dim3 volume = largestImage(target, device::ImageShape::Volume);
+  return {static_cast<int>(largestImage(target, device::ImageShape::Buffer).x), static_cast<int>(volume.x),
+          static_cast<int>(volume.z)};
 }
 
 /// The members that both layouts have.
@@ -47,7 +61,7 @@ Layout commonProperties(const Gpu& gpu) {
   properties.memoryClockRate = product.memoryClockMHz * 1000;
   properties.memoryBusWidth = product.memoryBusBits;
   properties.l2CacheSize = product.l2CacheKiB << 10;
-  properties.textureAlignment = properties.texturePitchAlignment = 256;
+  properties.textureAlignment = properties.texturePitchAlignment = device::Image::alignment;
 
   properties.multiProcessorCount = multiprocessors(target);
   properties.warpSize = target.defaultWaveSize();
@@ -72,6 +86,8 @@ Layout commonProperties(const Gpu& gpu) {
 PropertiesV5 propertiesV5Of(const Gpu& gpu) {
   auto properties = commonProperties<PropertiesV5>(gpu);
   const char stepping = gpu.target().name.back();
+  const auto [linear, side, depth] = imageLimitsOf(gpu.target());
+  properties.textureLimits = {linear, side, side, side, side, side, depth};
   properties.gcnArch =
       properties.major * 100 + properties.minor * 10 + std::stoi(std::string(1, stepping), nullptr, 16);
   return properties;
@@ -89,6 +105,13 @@ Properties propertiesOf(const Gpu& gpu) {
   properties.globalL1CacheSupported = properties.localL1CacheSupported = properties.hostNativeAtomicSupported = 1;
   properties.unifiedAddressing = properties.hostRegisterSupported = properties.canUseHostPointerForRegisteredMem = 1;
   properties.memoryPoolsSupported = 1;
+
+  // The zeros are for what AMD's runtime does not report: cube maps, and the other kinds of plane and volume.
+  const auto [linear, side, depth] = imageLimitsOf(target);
+  properties.textureLimits = {side, side, linear, side, side, 0, 0, 0,    0,     0,    0,    0,
+                              side, side, depth,  0,    0,    0, 0, side, depth, side, side, depth};
+  properties.surfaceLimits = {side, side, side, side, side, depth, side, depth, side, side, depth};
+  properties.surfaceAlignment = device::Image::alignment;
   return properties;
 }
 
@@ -98,6 +121,7 @@ int attributeOf(const Gpu& gpu, int attribute) {
   constexpr int lastPortable = 91, firstOfAmd = 10000, lastOfAmd = 10020;
   require((attribute >= 0 && attribute <= lastPortable) || (attribute >= firstOfAmd && attribute <= lastOfAmd));
 
+  const auto [linear, side, depth] = imageLimitsOf(target);
   // The attributes that are not listed are zero.
   const std::initializer_list<std::pair<int, size_t>> values{
       {0, p.eccEnabled},
@@ -125,6 +149,15 @@ int attributeOf(const Gpu& gpu, int attribute) {
       {29, p.maxGridSize[0]},
       {30, p.maxGridSize[1]},
       {31, p.maxGridSize[2]},
+      {32, side},
+      {39, side},
+      {41, linear},
+      {42, side},
+      {43, side},
+      {44, side},
+      {49, side},
+      {50, side},
+      {51, depth},
       {55, p.maxThreadsDim[0]},
       {56, p.maxThreadsPerBlock},
       {57, p.maxThreadsPerMultiProcessor},
@@ -140,6 +173,7 @@ int attributeOf(const Gpu& gpu, int attribute) {
       {75, p.sharedMemPerBlockOptin},
       {76, p.sharedMemPerMultiprocessor},
       {78, p.streamPrioritiesSupported},
+      {79, p.surfaceAlignment},
       {81, p.textureAlignment},
       {82, p.texturePitchAlignment},
       {83, p.totalConstMem},
@@ -157,6 +191,7 @@ int attributeOf(const Gpu& gpu, int attribute) {
       {10010, p.cooperativeMultiDeviceUnmatched[3]},
       {10011, p.isLargeBar},
       {10013, 1}, // Streams can wait for values.
+      {10014, target.has(target::Feature::Images)},
       {10015, target.product.computeUnits},
       {10016, 1}, // Fine-grained memory.
       {10017, wallClockRate},

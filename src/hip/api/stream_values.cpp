@@ -1,19 +1,9 @@
 // Streams that write words of memory, and wait for them.
+#include "hip/api/stream_values.h"
+
 #include "hip/api/call.h"
 
 namespace drywave::hip {
-
-/// hipStreamBatchMemOpParams, as far as waits and writes go.
-struct ValueOperation {
-  enum class Kind : int { Wait32 = 1, Write32 = 2, Wait64 = 4, Write64 = 5 };
-
-  Kind kind;
-  void* address;
-  uint64_t value;
-  unsigned flags;
-  std::array<uint8_t, 20> unused;
-};
-static_assert(sizeof(ValueOperation) == 48);
 
 namespace {
 
@@ -52,6 +42,16 @@ Status submit(const Stream* stream, const Description& description) {
 
 } // namespace
 
+std::vector<Operation> checkedBatch(Runtime& runtime, const ValueOperation* descriptions, unsigned count,
+                                    unsigned flags) {
+  constexpr unsigned most = 256;
+  require(descriptions != nullptr && count != 0 && count <= most && flags == 0);
+  std::vector<Operation> operations;
+  for (const ValueOperation& description : std::span(descriptions, count))
+    operations.push_back(checked(runtime, description));
+  return operations;
+}
+
 extern "C" {
 
 Status hipStreamWriteValue32(Stream* stream, void* address, uint32_t value) {
@@ -70,12 +70,7 @@ Status hipStreamWaitValue64(Stream* stream, void* address, uint64_t value, Relat
 
 Status hipStreamBatchMemOp(Stream* stream, unsigned count, const ValueOperation* descriptions, unsigned flags) {
   return call([&](Runtime& runtime) {
-    constexpr unsigned most = 256;
-    require(descriptions != nullptr && count != 0 && count <= most && flags == 0);
-    std::vector<Operation> operations;
-    for (const ValueOperation& description : std::span(descriptions, count))
-      operations.push_back(checked(runtime, description));
-    for (Operation& operation : operations)
+    for (Operation& operation : checkedBatch(runtime, descriptions, count, flags))
       runtime.submit(stream, std::move(operation));
   });
 }

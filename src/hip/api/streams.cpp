@@ -128,10 +128,6 @@ Status hipStreamCopyAttributes(Stream* to, Stream* from) {
 }
 
 /// Libraries ask before each launch. No capture can have begun.
-Status hipStreamIsCapturing(Stream* handle, int* captureStatus) {
-  return tell(handle, captureStatus, [](const Stream&) { return 0; });
-}
-
 Status hipStreamQuery(Stream* stream) {
   return poll([&](Runtime& runtime) { return runtime.streams.unfinished(*streamToWaitFor(runtime, stream)).empty(); });
 }

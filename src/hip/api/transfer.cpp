@@ -116,8 +116,6 @@ DriverCopy3d readDriverCopy3d(const void* parameters) {
   return {widen(from), widen(to), width, height, depth};
 }
 
-ArrayView viewOfArray(Runtime& /*runtime*/, const void* /*array*/) { throw Refusal{Status::InvalidValue}; }
-
 Box partOfArray(const ArrayView& array, Position position, Extent extent) {
   require(fits(position.x, extent.width, array.extent.width) && fits(position.y, extent.height, array.extent.height) &&
           fits(position.z, extent.depth, array.extent.depth));

@@ -22,7 +22,8 @@ bool isNameOf(std::string_view file, std::string_view library) {
 /// The one of our libraries that takes the file's place, or null.
 const char* replacementOf(std::string_view file) {
   // A name without a version means the first that fits.
-  constexpr std::array ours{"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "libhsa-runtime64.so.1"};
+  constexpr std::array ours{"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5",     "libhiprtc.so.7",
+                            "libhiprtc.so.6",   "libhiprtc.so.5",   "libhsa-runtime64.so.1"};
   for (const char* library : ours)
     if (isNameOf(file, library) || (file.ends_with(".so") && isNameOf(library, file)))
       return library;

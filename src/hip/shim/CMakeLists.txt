@@ -40,7 +40,9 @@ foreach(major 5 6 7)
   target_include_directories(amdhip64_${major} PRIVATE ${generated})
   target_link_libraries(amdhip64_${major} PRIVATE drywave_hip_shim_objects ${CMAKE_DL_LIBS})
   target_link_options(amdhip64_${major} PRIVATE LINKER:--version-script=${generated}/versions.map LINKER:-z,nodelete)
+  file(CREATE_LINK libamdhip64.so.${major} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libhiprtc.so.${major} SYMBOLIC)
 endforeach()
 
 # A newer ROCm brings a library of its own to link with, so the link name serves Debian's HIP 5 headers.
 file(CREATE_LINK libamdhip64.so.5 ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libamdhip64.so SYMBOLIC)
+file(CREATE_LINK libamdhip64.so.5 ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libhiprtc.so SYMBOLIC)

@@ -1,12 +1,10 @@
 // Exports that need no device, and that programs call from static constructors.
+#include "hip/shim/channel_format.h"
+
 #include <bit>
 #include <cstdint>
 
 namespace drywave::hip {
-
-struct ChannelFormat {
-  int x, y, z, w, kind;
-};
 
 extern "C" {
 

@@ -1,0 +1,1 @@
+drywave_library(hip_rtc USES support target toolchain)

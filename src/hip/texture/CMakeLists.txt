@@ -1,0 +1,1 @@
+drywave_library(hip_texture USES hip)
