@@ -15,6 +15,7 @@ foreach(name amdclang amdclang++ amdgpu-arch clang clang++)
 endforeach()
 file(CREATE_LINK ../llvm ${root}/lib/llvm SYMBOLIC)
 file(CREATE_LINK ../../libamdhip64.so ${root}/lib/libamdhip64.so SYMBOLIC)
+file(CREATE_LINK ../../libhiprtc.so ${root}/lib/libhiprtc.so SYMBOLIC)
 file(CREATE_LINK ../lib/cmake/hip/FindHIP.cmake ${root}/cmake/FindHIP.cmake SYMBOLIC)
 
 file(GLOB_RECURSE packages RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS cmake/*)
