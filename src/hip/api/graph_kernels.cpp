@@ -67,7 +67,7 @@ void check(const KernelHints::Window& window) {
   constexpr int persisting = 2;
   require(window.hitRatio >= 0 && window.hitRatio <= 1 && window.onHit >= 0 && window.onHit <= persisting &&
           window.onMiss >= 0 && window.onMiss < persisting);
-  require(window.bytes == 0 && window.hitRatio == 0); // AMD's devices report that their largest window is empty.
+  require(window.bytes == 0); // AMD's devices report that their largest window is empty.
 }
 
 void setCooperative(KernelLaunch& kernel, bool cooperative) {

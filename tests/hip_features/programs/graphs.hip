@@ -157,6 +157,8 @@ void updates() {
   expect(hipGraphExecUpdate(executable, unlike, &failed, &result), hipErrorGraphExecUpdateFailure);
   expect(result == hipGraphExecUpdateErrorNodeTypeChanged && failed == empty && run(executable) == 34);
 
+  expect(setKernelAttribute(first, 1, {number, 2, 0.5, 0, 0}));
+  expect(setKernelAttribute(first, 1, {number, 2, 0.5, 0, 4}), hipErrorInvalidValue);
   expect(setEnabled(executable, first, 0));
   expect(run(executable) == 4);
 }

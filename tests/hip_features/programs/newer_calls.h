@@ -12,6 +12,15 @@ struct AllocationParameters {
   int* address = nullptr;
 };
 
+struct AccessWindow {
+  void* start;
+  int onHit;
+  float hitRatio;
+  int onMiss;
+  size_t bytes;
+};
+
+hipError_t setKernelAttribute(hipGraphNode_t, int which, const AccessWindow&) asm("hipGraphKernelNodeSetAttribute");
 hipError_t addAllocationNode(hipGraphNode_t*, hipGraph_t, const hipGraphNode_t*, size_t,
                              AllocationParameters*) asm("hipGraphAddMemAllocNode");
 hipError_t addFreeNode(hipGraphNode_t*, hipGraph_t, const hipGraphNode_t*, size_t, void*) asm("hipGraphAddMemFreeNode");
