@@ -116,15 +116,14 @@ private:
   }
 
   void resolve(uint32_t index) {
-    const Transfer transfer = flow_[index].transfer;
-    if ((transfer != Transfer::Jump && transfer != Transfer::Call) || flow_[index].target)
+    if (!flow_[index].isIndirect())
       return;
     const std::optional<uint64_t> target = computedTargetOf(flow_, index);
     if (!target || code_.from(*target).empty())
       return;
     flow_.steps_[index].target = target;
     computed_.push_back(index);
-    if (transfer == Transfer::Jump)
+    if (flow_[index].transfer == Transfer::Jump)
       link(index, *target);
   }
 

@@ -17,6 +17,9 @@ struct Code {
   std::function<ByteView(uint64_t address)> from;
 };
 
+/// Where compiled functions find the address to return to.
+inline constexpr Registers returnAddress{30, 2};
+
 enum class Transfer : uint8_t {
   None,
   Branch, ///< To `target` or on.
@@ -37,6 +40,12 @@ struct Step {
   std::optional<uint64_t> target;
   uint8_t vgprMsbs = 0; ///< As `Decoder` takes them.
   SmallVector<uint32_t, 2> successors, predecessors;
+
+  /// Whether it is a jump or call whose target only a run decides.
+  bool isIndirect() const { return (transfer == Transfer::Jump || transfer == Transfer::Call) && !target; }
+  bool jumpsThrough(Registers pair) const {
+    return transfer == Transfer::Jump && !target && Registers::of(instruction.operands[0], 64) == pair;
+  }
 };
 
 /// Code is found by following it from the entry, since data and padding may lie between instructions, and hand-written

@@ -61,18 +61,24 @@ unsigned lengthOf(const Step& step, Spacing spacing, const target::Target& targe
   std::unreachable();
 }
 
-/// Before each step, the aligned pairs of SGPRs that some vector instruction may have read.
+/// A bit for each aligned pair of SGPRs.
+uint64_t pairsReadByVectorUnit(const Step& step) {
+  uint64_t pairs = 0;
+  for (const Use& use : step.effects.uses)
+    if (step.effects.is(VectorAlu) && !use.writes() && use.registers.first < Ttmp0)
+      pairs |= uint64_t{1} << use.registers.first / 2;
+  return pairs;
+}
+
+/// For each step, the same of all that may come before it.
 std::vector<uint64_t> pairsReadBefore(const ControlFlow& flow) {
   std::vector<uint64_t> before(flow.size());
   std::vector<uint32_t> pending(flow.size());
   std::ranges::generate(pending, [index = flow.size()]() mutable { return --index; });
   while (!pending.empty()) {
     const Step& step = flow[pending.back()];
-    uint64_t pairs = before[pending.back()];
+    const uint64_t pairs = before[pending.back()] | pairsReadByVectorUnit(step);
     pending.pop_back();
-    for (const Use& use : step.effects.uses)
-      if (step.effects.is(VectorAlu) && !use.writes() && use.registers.first < Ttmp0)
-        pairs |= uint64_t{1} << use.registers.first / 2;
     for (const uint32_t next : step.successors)
       if ((pairs & ~std::exchange(before[next], before[next] | pairs)) != 0)
         pending.push_back(next);
@@ -133,8 +139,7 @@ private:
 
   /// By the step itself, too.
   bool wasPairRead(uint32_t index, Registers registers) const {
-    const auto& next = flow_[index].successors;
-    return !next.empty() && (pairsRead_[next[0]] >> registers.first / 2 & 1) != 0;
+    return ((pairsRead_[index] | pairsReadByVectorUnit(flow_[index])) >> registers.first / 2 & 1) != 0;
   }
 
   void walk(const Hazard& origin) {

@@ -204,6 +204,13 @@ constexpr Specimen laterGenerations[] = {
     + s_wait_alu 0xfffe
       s_mov_b32 s2, s0  // possible hazard/sgpr-forwarding
     )"},
+    {"sgpr_read_in_an_earlier_turn", "gfx1201", R"(
+    + s_mov_b32 s0, 1
+      1:
+    - s_mov_b32 s0, 1
+      v_mov_b32 v0, s0  // possible hazard/sgpr-forwarding
+      s_cbranch_scc0 1b
+    )"},
     {"beside_a_product", "gfx1250", R"(
       v_wmma_f32_16x16x32_f16 v[16:23], v[0:7], v[8:15], 0
       v_nop

@@ -224,6 +224,14 @@ constexpr Specimen paths[] = {
       1: global_load_dword v2, v[0:1], off
       s_setpc_b64 s[30:31]
     )"},
+    {"return_and_not_a_tail_call", "gfx942", R"(
+      s_call_b64 s[30:31], 1f
+      v_mov_b32 v2, 0  // wait/early-overwrite
+      s_endpgm
+      1: global_load_dword v2, v[0:1], off
+    - s_setpc_b64 s[30:31]
+    + s_setpc_b64 s[0:1]
+    )"},
     {"return_to_two_places", "gfx942", R"(
       s_getpc_b64 s[2:3]
       s_add_u32 s2, s2, 12

@@ -89,8 +89,9 @@ CodeFindings checkFunction(const object::CodeObject& code, const object::Functio
 
   for (const auto& [entry, flow] : functions.all()) {
     result.reached.insert(entry);
-    result.callsIndirectly |= std::ranges::any_of(
-        flow.steps(), [](const isa::Step& step) { return step.transfer == isa::Transfer::Call && !step.target; });
+    result.callsIndirectly |= std::ranges::any_of(flow.steps(), [](const isa::Step& step) {
+      return step.isIndirect() && !step.jumpsThrough(isa::returnAddress);
+    });
   }
   return result;
 }

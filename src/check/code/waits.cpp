@@ -56,7 +56,7 @@ public:
   explicit WaitChecker(const Functions& functions) : functions_(functions), target_(functions.target()) {}
 
   std::vector<Finding> run() {
-    follow(functions_.root(), {});
+    follow(functions_.root(), {}, {});
     std::vector<Finding> findings;
     findings.reserve(lapses_.size());
     for (const auto& [place, lapse] : lapses_)
@@ -76,11 +76,13 @@ private:
 
   struct Visit {
     const isa::ControlFlow* flow;
+    isa::Registers link;
     InFlight onEntry, onReturn;
   };
 
-  /// Returns what may be in flight when the function returns.
-  InFlight follow(const isa::ControlFlow& flow, const InFlight& onEntry) {
+  /// Returns what may be in flight when the function returns through `link`. A jump through other registers is a tail
+  /// call of a function that is not known.
+  InFlight follow(const isa::ControlFlow& flow, isa::Registers link, const InFlight& onEntry) {
     InFlight onReturn;
     std::map<uint32_t, InFlight> atBlocks{{0, onEntry}};
     for (std::set<uint32_t> pending{0}; !pending.empty() && flow.size() != 0;) {
@@ -91,7 +93,7 @@ private:
         if (flow[index].successors.size() != 1 || flow.startsBlock(flow[index].successors[0]))
           break;
       }
-      if (flow[index].transfer == Transfer::Jump && !flow[index].target)
+      if (flow[index].jumpsThrough(link))
         onReturn.merge(state);
       for (const uint32_t next : flow[index].successors)
         if (const auto [known, isNew] = atBlocks.try_emplace(next, state); isNew || known->second.merge(state))
@@ -106,13 +108,14 @@ private:
     const isa::ControlFlow* callee = step.target ? &functions_.all().at(*step.target) : nullptr;
     if (callee == nullptr || callers_.size() == maxDepth || callers_.contains(callee))
       return {};
+    const isa::Registers link = isa::Registers::of(step.instruction.operands[0], 64);
     for (const Visit& visit : visits_)
-      if (visit.flow == callee && visit.onEntry == state)
+      if (visit.flow == callee && visit.link == link && visit.onEntry == state)
         return visit.onReturn;
     callers_.insert(callee);
-    InFlight onReturn = follow(*callee, state);
+    InFlight onReturn = follow(*callee, link, state);
     callers_.erase(callee);
-    visits_.push_back({callee, state, onReturn});
+    visits_.push_back({callee, link, state, onReturn});
     return onReturn;
   }
 
