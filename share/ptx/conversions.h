@@ -72,8 +72,9 @@ __device__ To narrow(From a) {
 
 template <typename To, Modifiers M = Rn, typename From>
 __device__ To floatToFloat(From a) {
+  // NVIDIA's GPUs ignore .ftz on the way to f16, which only shows when a denormal is rounded away from zero.
   if constexpr (__is_same(From, F32))
-    a = confine<M>(flush<M>(a), 65504);
+    a = confine<M>(__is_same(To, F16) ? a : flush<M>(a), 65504);
   constexpr Modifiers after = M & (__is_same(To, F32) && !__is_same(From, F16) ? Sat | Ftz : Sat);
   if constexpr (sizeof(To) >= sizeof(From)) {
     return finish<after>(To(a));
