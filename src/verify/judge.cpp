@@ -26,7 +26,9 @@ bool isTouched(const Trial& trial, size_t buffer) {
 
 bool showsAnything(const Trial& trial) {
   return std::ranges::any_of(trial.checks, [&](const Check& check) {
-    return check.isAgainstFile() || isTouched(trial, check.expectation->buffer);
+    // Someone has chosen an expected file, but a capture may happen to be of a launch that did nothing.
+    return (check.isAgainstFile() && check.expectation->origin != nullptr) ||
+           isTouched(trial, check.expectation->buffer);
   });
 }
 

@@ -12,7 +12,8 @@ using harness::bytesOf;
 const NumberType& type(std::string_view name) { return *NumberType::find(name); }
 
 template <typename T>
-Difference difference(std::string_view name, const Gate& gate, std::vector<T> expected, std::vector<T> actual) {
+Difference difference(std::string_view name, const Gate& gate, const std::vector<T>& expected,
+                      const std::vector<T>& actual) {
   const Layout layout{expected.size() * sizeof(T), &type(name)};
   return compare(gate, {layout, bytesOf(expected), bytesOf(actual)});
 }

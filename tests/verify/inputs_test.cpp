@@ -128,14 +128,14 @@ TEST_F(EveryKind, ReachesItsKernel) {
 }
 
 TEST_F(EveryKind, ReachesItsKernelThroughHipAndIsNotTakenForHardware) {
-  setVariable("DRYWAVE_ARCH", "gfx942");
+  setVariable("DRYWAVE_ARCH", "gfx1100");
   EXPECT_THAT(verify(0, "out " + throughHip()), testing::ContainsRegex("case struct: [0-9.]+ ms"));
-  EXPECT_EQ(validations(), "gfx1100:pending gfx942:passed");
-  EXPECT_EQ(recordAt("gfx942", "/engine"), "'hip'");
-  EXPECT_EQ(recordAt("gfx942", "/hardware"), "false");
-  EXPECT_EQ(recordAt("gfx942", "/runtime"), "'drywave, as libamdhip64.so.6'");
-  EXPECT_THAT(recordAt("gfx942", "/device"), HasSubstr(", gfx942"));
-  EXPECT_NO_THROW(recordAt("gfx942", "/cases/0/seconds"));
+  EXPECT_EQ(validations(), "gfx1100:passed gfx942:pending");
+  EXPECT_EQ(recordAt("gfx1100", "/engine"), "'hip'");
+  EXPECT_EQ(recordAt("gfx1100", "/hardware"), "false");
+  EXPECT_EQ(recordAt("gfx1100", "/runtime"), "'drywave, as libamdhip64.so.6'");
+  EXPECT_THAT(recordAt("gfx1100", "/device"), HasSubstr(", gfx1100"));
+  EXPECT_NO_THROW(recordAt("gfx1100", "/cases/0/seconds"));
 
   setVariable("DRYWAVE_ARCH", "gfx90a");
   EXPECT_THAT(verify(87, "out " + throughHip()), HasSubstr("2 skipped"));
