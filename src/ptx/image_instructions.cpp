@@ -57,6 +57,7 @@ std::string coordinates(Operation& op, const Operand& operand, unsigned axes, Ty
   if (given.size() < needed || given.size() > 4)
     throw invalidInput("this takes {} coordinates, not {}", needed, given.size());
   std::vector<std::string> values;
+  values.reserve(4);
   for (unsigned axis = 0; axis < 3; ++axis)
     values.push_back(axis < axes ? op.source(given[needed - axes + axis], type) : "0");
   if (hasLayer)

@@ -2,7 +2,7 @@
 #include "ptx/table.h"
 
 #include <algorithm>
-#include <cstdio>
+#include <charconv>
 
 namespace drywave::ptx {
 namespace {
@@ -40,7 +40,10 @@ struct Shape {
   unsigned m = 0, n = 0, k = 0;
 
   Shape(Operation& op, std::string_view choices) {
-    std::sscanf(std::string(op.requireOne(choices)).c_str(), "m%un%uk%u", &m, &n, &k);
+    const std::string_view name = op.requireOne(choices);
+    const char* next = name.data();
+    for (unsigned* size : {&m, &n, &k}) // Each follows its letter.
+      next = std::from_chars(next + 1, name.data() + name.size(), *size).ptr;
   }
 
   unsigned depth(unsigned bits) const { return std::max(k * std::min(bits, 32U) / 128, 1U); }
