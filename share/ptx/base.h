@@ -108,7 +108,7 @@ struct Pointer {
 /// The place [base + offset].
 template <Space space>
 __device__ Pointer<space> at(Unsigned<space == Shared || space == Local ? 4 : 8> base, S32 offset = 0) {
-  return {(typename Pointer<space>::template To<U8>*)base + offset};
+  return {(typename Pointer<space>::template To<U8>*)U64(base) + offset};
 }
 
 /// The address of a variable within its state space.

@@ -93,9 +93,9 @@ std::vector<Value> argumentsFor(Operation& op, const Operand* list, std::span<co
   const std::span<const Operand> operands = list != nullptr ? list->elements : std::span<const Operand>();
   if (operands.size() != declared.size())
     throw invalidInput("the function has {} {}, but the call has {}", declared.size(), what, operands.size());
-  std::vector<Value> values;
+  std::vector<Value> values(operands.size());
   for (size_t i = 0; i < operands.size(); ++i)
-    values.push_back(argumentFor(op, operands[i], declared[i]));
+    values[i] = argumentFor(op, operands[i], declared[i]);
   return values;
 }
 
@@ -137,9 +137,8 @@ bool callSystem(Operation& op, const Function& function, const Statement& call) 
   if (call.inputs.size() != found->parameters || call.results.size() > size_t{hasResult} ||
       !std::ranges::all_of(call.inputs, isInteger64OrLess) || !std::ranges::all_of(call.results, isInteger64OrLess))
     throw invalidInput("{} is not declared as CUDA's function of that name is", function.name);
-  std::vector<std::string> arguments;
-  for (const Value& value : call.inputs)
-    arguments.push_back(op.input(value));
+  std::vector<std::string> arguments(call.inputs.size());
+  std::ranges::transform(call.inputs, arguments.begin(), [&](const Value& value) { return op.input(value); });
   op.assign(call.results, fmt::format("{}({})", found->replacement, join(arguments)));
   return true;
 }

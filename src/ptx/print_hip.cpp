@@ -137,9 +137,9 @@ public:
 
 private:
   std::string signature() const {
-    Words parameters;
-    for (size_t i = 0; i < routine_.parameterCount; ++i)
-      parameters.push_back(typeOf(locals_[i]) + ' ' + names_[i]);
+    Words parameters(routine_.parameterCount);
+    for (size_t i = 0; i < parameters.size(); ++i)
+      parameters[i] = typeOf(locals_[i]) + ' ' + names_[i];
     const std::string limit = routine_.maxThreads == Routine().maxThreads
                                   ? ""
                                   : fmt::format("__attribute__((amdgpu_flat_work_group_size({}, {})))\n",

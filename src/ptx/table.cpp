@@ -145,6 +145,7 @@ const Table::SpecialRegister* Table::findSpecialRegister(const std::string& name
 
 std::vector<std::string> Table::opcodes() const {
   Words names;
+  names.reserve(entries_.size());
   for (const auto& [name, entries] : entries_)
     names.push_back(name);
   std::ranges::sort(names);
