@@ -7,8 +7,9 @@ namespace {
 
 unsigned generation = 0;
 
-/// Holders of a ForkSafeMutex share the gate, and `fork` takes it alone. Readers go first, so they may nest.
+/// Holders of a ForkSafeMutex share the gate, and `fork` takes it alone. A thread passes it with its first mutex.
 pthread_rwlock_t gate = PTHREAD_RWLOCK_INITIALIZER;
+thread_local unsigned mutexesHeld = 0;
 
 void closeGate() { pthread_rwlock_wrlock(&gate); }
 void openGate() { pthread_rwlock_unlock(&gate); }
@@ -24,13 +25,15 @@ void startChild() {
 unsigned forkGeneration() { return generation; }
 
 void ForkSafeMutex::lock() {
-  pthread_rwlock_rdlock(&gate);
+  if (mutexesHeld++ == 0)
+    pthread_rwlock_rdlock(&gate);
   mutex_.lock();
 }
 
 void ForkSafeMutex::unlock() {
   mutex_.unlock();
-  openGate();
+  if (--mutexesHeld == 0)
+    openGate();
 }
 
 } // namespace drywave

@@ -43,6 +43,15 @@ void remove(const FatBinary* binary) {
 
 } // namespace
 
+// Kernels go on while the program exits, so the core's static objects must never be destroyed. The linker sends here
+// what registers their destructors, and also `atexit`, which passes no object.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" int __real___cxa_atexit(void (*function)(void*), void* object, void* library);
+extern "C" int __wrap___cxa_atexit(void (*function)(void*), void* object, void* library) {
+  return object != nullptr ? 0 : __real___cxa_atexit(function, object, library);
+}
+// NOLINTEND(readability-identifier-naming)
+
 const Core* drywaveCore(int hipMajor) {
   static constexpr Core core{bind, add, remove};
   setProgramVersion(hipMajor);
