@@ -95,6 +95,19 @@ bool needsNoWait(Runtime& runtime, const std::optional<Buffer>& buffer) {
          !buffer->notes->synchronizesTransfers;
 }
 
+/// AMD's runtime makes a copy on the device that holds the memory, and so after the work of that device's streams.
+void followOwner(Runtime& runtime, Stream& stream, const std::optional<Buffer>& to, const std::optional<Buffer>& from) {
+  const auto ownerOf = [](const std::optional<Buffer>& buffer) {
+    return buffer && !buffer->isOnHost() ? buffer->device : hostOrdinal;
+  };
+  const int owner = std::max(ownerOf(to), ownerOf(from)), other = std::min(ownerOf(to), ownerOf(from));
+  if (owner == hostOrdinal || owner == stream.gpu.ordinal || (other != owner && other != hostOrdinal) ||
+      stream.capture())
+    return;
+  for (const Marker& marker : runtime.streams.unfinished(runtime.streams.nullOf(runtime.gpus[owner])))
+    runtime.submit(stream, Task{[marker] { marker.wait(); }});
+}
+
 void submit(Runtime& runtime, Operation operation, bool isEmpty, const Stream* handle, bool waits) {
   const std::shared_ptr<Stream> stream = runtime.streams.find(handle);
   if (isEmpty)
@@ -187,6 +200,7 @@ void transfer(Runtime& runtime, const Copy& copy, Ordering ordering) {
                               from = runtime.allocations.find(copy.from.start);
   const bool mayRunOn = needsNoWait(runtime, to) && needsNoWait(runtime, from) &&
                         copy.extent.height * copy.extent.depth == 1 && ordering.stream == nullptr;
+  followOwner(runtime, *runtime.streams.find(ordering.stream), to, from);
   submit(runtime, copy, copy.extent.isEmpty(), ordering.stream, !to || !from || (ordering.waits && !mayRunOn));
 }
 

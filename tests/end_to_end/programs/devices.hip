@@ -237,6 +237,17 @@ void answersAreAmds() {
   expect(hipPointerGetAttribute(&context, HIP_POINTER_ATTRIBUTE_CONTEXT, place), hipErrorNotSupported);
   expect(hipDeviceSetCacheConfig(static_cast<hipFuncCache_t>(-1)));
 
+  // A copy from another device's memory follows that device's work, which here waits for the host.
+  int *flag = shared<int>(), *seen = shared<int>();
+  expect(hipStreamWaitValue32(nullptr, flag, 1, hipStreamWaitValueEq, ~0U));
+  expect(hipStreamWriteValue32(nullptr, place, 5, 0));
+  expect(hipSetDevice(1));
+  expect(hipMemcpyAsync(seen, place, sizeof(int), hipMemcpyDefault, nullptr));
+  expect(hipStreamQuery(nullptr), hipErrorNotReady);
+  __atomic_store_n(flag, 1, __ATOMIC_RELEASE);
+  expect(hipStreamSynchronize(nullptr));
+  expect(*seen == 5);
+
   // Unlike a copy of one row within a device, one of several is waited for.
   int* rows;
   expect(hipMalloc(&rows, 4 * sizeof(int)));
