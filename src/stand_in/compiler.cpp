@@ -14,8 +14,7 @@ namespace drywave::stand_in {
 namespace {
 
 namespace fs = std::filesystem;
-using toolchain::operator+;
-using toolchain::operator+=;
+using namespace toolchain; // For + on lists of arguments.
 
 bool isAmong(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();

@@ -26,12 +26,12 @@ std::string decodeText(ByteView file) {
 }
 
 std::vector<std::string> linesOf(ByteView file) {
-  std::vector<std::string> lines = split(decodeText(file), '\n');
-  if (lines.back().empty())
-    lines.pop_back();
-  for (std::string& line : lines)
-    if (line.ends_with('\r'))
-      line.pop_back();
+  const std::string text = decodeText(file);
+  std::vector<std::string> lines;
+  for (std::string_view rest = text; !rest.empty();) {
+    rest.remove_prefix(lines.emplace_back(rest.substr(0, rest.find_first_of("\r\n"))).size());
+    rest.remove_prefix(std::min<size_t>(rest.size(), rest.starts_with("\r\n") ? 2 : 1));
+  }
   return lines;
 }
 

@@ -10,7 +10,7 @@ namespace drywave {
 /// A text file's contents as UTF-8 with no byte order mark. Windows' tools write UTF-16, and UTF-8 with a mark.
 std::string decodeText(ByteView file);
 
-/// The lines of such a file, without their LF or CRLF.
+/// The lines of such a file, without their LF, CRLF or CR.
 std::vector<std::string> linesOf(ByteView file);
 
 /// The pieces between runs of spaces and tabs.

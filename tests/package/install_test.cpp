@@ -78,7 +78,7 @@ TEST_F(Install, MergesSidecarsByNameAndKeepsTheRest) {
 }
 
 TEST(Sidecar, ASourceManifestTakesAllOfANamesRowsTogether) {
-  Sidecar manifest = Sidecar::parse("b 000000000000000b\nb 000000000000000c\nmy c\t000000000000000d\n", "old");
+  Sidecar manifest = Sidecar::parse("b 000000000000000b\r\nb 000000000000000c\rmy c\t000000000000000d\n", "old");
   manifest.merge(Sidecar::parse("b 0000000000000002\nb 0000000000000001\na 0000000000000003\n", "new"));
   EXPECT_EQ(manifest.text(), "a 0000000000000003\nb 0000000000000001\nb 0000000000000002\nmy c 000000000000000d\n");
 }
