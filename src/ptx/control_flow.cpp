@@ -197,7 +197,7 @@ void addControlFlow(Table& table) {
   table.add("call", call);
   table.add("ret", returnToCaller);
   table.add("exit", exitThread);
-  table.add("trap", "", "__builtin_trap()");
+  table.add("trap", "", "trap()");
   table.add("brkpt", "", "__builtin_debugtrap()");
   // The event is for NVIDIA's profilers alone.
   table.add("pmevent", [](Operation& op) {

@@ -226,7 +226,7 @@ private:
     std::string text = fmt::format("switch ({}) {{\n", read(statement.inputs[0]));
     for (size_t i = 0; i < statement.labels.size(); ++i)
       text += fmt::format("  case {}: goto {};\n", i, labels_[statement.labels[i]]);
-    return text + "  default: __builtin_trap();\n  }";
+    return text + "  default: trap();\n  }";
   }
 
   std::string print(const Statement& statement) const {

@@ -148,7 +148,7 @@ std::string LlvmModulePrinter::declarations() const {
   std::string text = "source_filename = \"ptx\"\ntarget triple = \"amdgcn-amd-amdhsa\"\n\n";
   for (size_t i = 0; i < globals_.size(); ++i)
     text += printGlobal(i);
-  text += operationDeclarations_ + "declare void @llvm.trap()\ndeclare void @llvm.amdgcn.sched.barrier(i32)\n";
+  text += operationDeclarations_ + "declare void @llvm.amdgcn.sched.barrier(i32)\n";
   text += fmt::format("attributes #0 = {{ convergent nounwind \"uniform-work-group-size\"=\"true\" {} }}\n",
                       program_.mayFlushDenormals ? R"("denormal-fp-math-f32"="preserve-sign,preserve-sign")" : "");
   if (!unit_.empty())

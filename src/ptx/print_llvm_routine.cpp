@@ -203,7 +203,7 @@ private:
     const std::string index = read(statement.inputs[0]), otherwise = newName();
     emit(fmt::format("switch i32 {}, label %{} [{} ]", index, otherwise, cases));
     startBlock(otherwise);
-    emit("call void @llvm.trap()");
+    call(module_.operationFor({.expression = "trap()"}), {}, {});
     endBlock("unreachable");
   }
 

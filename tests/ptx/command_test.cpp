@@ -115,6 +115,12 @@ TEST_F(PtxCommand, FusesOnlyWhenAsked) {
               Not(HasSubstr("v_fma")));
 }
 
+TEST_F(PtxCommand, TakesSeveralTrapsInOneKernel) {
+  EXPECT_THAT(assemblyOf("setp.eq.f32 %p1, %f1, %f2; @%p1 trap; st.f32 [%rd1], %f3; list: .branchtargets a, b;"
+                         "brx.idx %r0, list; a: st.f32 [%rd1+4], %f4; trap; b: ret;"),
+              HasSubstr("s_trap"));
+}
+
 TEST_F(PtxCommand, UsesGlobalAccessesAndNativeConversions) {
   // The generic address of `depot` must not make the other accesses flat.
   const std::string assembly =

@@ -23,12 +23,12 @@ const std::vector<Workload> workloads = {
     {"softmax", {1}, {64}},
 };
 
-struct Outcome {
+struct Measured {
   uint64_t instructions = 0;
   std::vector<float> results;
 };
 
-std::vector<Outcome> runAll(const std::string& target, std::string_view file) {
+std::vector<Measured> runAll(const std::string& target, std::string_view file) {
   std::mt19937 random(1);
   std::vector<float> numbers(side * side);
   std::vector<int> indices(side * side);
@@ -38,7 +38,7 @@ std::vector<Outcome> runAll(const std::string& target, std::string_view file) {
   test::TestDevice gpu(target);
   InstructionCounter counter(gpu);
   gpu.compileFile(file);
-  std::vector<Outcome> outcomes;
+  std::vector<Measured> outcomes;
   for (const Workload& workload : workloads) {
     float* out = gpu.upload(numbers);
     gpu.launch(workload.kernel, workload.grid, workload.block, gpu.upload(numbers), gpu.upload(indices), out, side);
@@ -61,8 +61,8 @@ TEST(InstructionCounter, CountsWhatEachWaveExecutes) {
 class PtxEfficiency : public testing::TestWithParam<std::string> {};
 
 TEST_P(PtxEfficiency, ExecutesAboutAsManyInstructionsAsHip) {
-  const std::vector<Outcome> ptx = runAll(GetParam(), "tests/ptx/kernels/ordinary.ptx");
-  const std::vector<Outcome> hip = runAll(GetParam(), "tests/ptx/kernels/ordinary.cu");
+  const std::vector<Measured> ptx = runAll(GetParam(), "tests/ptx/kernels/ordinary.ptx");
+  const std::vector<Measured> hip = runAll(GetParam(), "tests/ptx/kernels/ordinary.cu");
   double product = 1;
   for (size_t i = 0; i < workloads.size(); ++i) {
     EXPECT_THAT(ptx[i].results, testing::Pointwise(testing::FloatNear(1e-3), hip[i].results)) << workloads[i].kernel;

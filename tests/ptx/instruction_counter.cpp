@@ -30,8 +30,8 @@ private:
 /// Ends each block with a probe that carries its length.
 class BlockCounter : public device::KernelObserver {
 public:
-  BlockCounter(std::shared_ptr<device::Module> module, const lift::Machine& machine, uint64_t& count)
-      : module_(std::move(module)), decoder_(*machine.target, machine.descriptor.waveSize), count_(count) {}
+  BlockCounter(const object::CodeObject& code, const lift::Machine& machine, uint64_t& count)
+      : code_(code), decoder_(*machine.target, machine.descriptor.waveSize), count_(count) {}
 
   ir::Region instrument(ir::Region region) override {
     for (ir::Value value = 0, end = region.size(); value < end; ++value) {
@@ -61,22 +61,23 @@ private:
   uint32_t lengthOf(uint64_t address, uint64_t last) {
     uint32_t length = 1;
     for (; address != last; ++length) {
-      const isa::Instruction instruction = decoder_.decode(module_->code().codeAt(address), address);
+      const isa::Instruction instruction = decoder_.decode(code_.codeAt(address), address);
       address = instruction.next() +
                 (instruction.mnemonic == "s_branch" ? 4 * static_cast<int16_t>(instruction.words[0]) : 0);
     }
     return length;
   }
 
-  std::shared_ptr<device::Module> module_;
+  const object::CodeObject& code_;
   isa::Decoder decoder_;
   uint64_t& count_;
 };
 
 } // namespace
 
-std::unique_ptr<device::KernelObserver> InstructionCounter::watch(const object::Kernel&, const lift::Machine& machine) {
-  return std::make_unique<BlockCounter>(gpu_.module, machine, count_);
+std::unique_ptr<device::KernelObserver> InstructionCounter::watch(const object::CodeObject& code, const object::Kernel&,
+                                                                  const lift::Machine& machine) {
+  return std::make_unique<BlockCounter>(code, machine, count_);
 }
 
 } // namespace drywave::ptx
