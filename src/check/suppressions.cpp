@@ -3,6 +3,7 @@
 #include "check/finding.h"
 #include "device/signature.h"
 #include "support/text.h"
+#include "support/text_file.h"
 
 #include <fnmatch.h>
 
@@ -59,12 +60,8 @@ Suppressions::Pattern Suppressions::parse(std::string_view line) {
 }
 
 void Suppressions::add(std::string_view text, std::string_view name) {
-  if (text.contains('\0'))
-    throw invalidInput("{}: suppressions are UTF-8 text, and this is UTF-16 or binary", name);
-  if (constexpr std::string_view byteOrderMark = "\xef\xbb\xbf"; text.starts_with(byteOrderMark))
-    text.remove_prefix(byteOrderMark.size());
   unsigned number = 0;
-  for (const std::string& line : split(text, '\n')) {
+  for (const std::string& line : linesOf(asBytes(text))) {
     ++number;
     try {
       if (const std::string_view words = trimmed(std::string_view(line).substr(0, line.find('#'))); !words.empty())

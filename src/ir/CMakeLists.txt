@@ -1,1 +1,1 @@
-drywave_library(ir USES support)
+drywave_library(ir USES support numerics)

@@ -117,6 +117,18 @@ TEST_P(Profiles, CountEachInstructionOfEachWave) {
   EXPECT_EQ(profile.coverage.at({file, 12}), 0);
 }
 
+TEST(Profile, FollowsJumpsWithinABlock) {
+  TestDevice gpu("gfx942");
+  profile::Profiler profiler;
+  gpu.device.attach(profiler);
+  gpu.compile("loop.ll", R"(define amdgpu_kernel void @loop() {
+    call void asm sideeffect "s_mov_b32 s0, 5\0A1: s_nop 0\0As_branch 2f\0As_nop 0\0A2: s_sub_u32 s0, s0, 1\0As_cbranch_scc0 1b", "~{s0}"()
+    ret void
+  })");
+  gpu.launch("loop", {1}, {128});
+  EXPECT_EQ(profiler.profile().kernels.at(0).total().executions, 2 * (1 + 6 * 4 + 1));
+}
+
 INSTANTIATE_TEST_SUITE_P(, Profiles, testing::Values(device::Engine::Interpreter, device::Engine::Jit),
                          [](const auto& info) { return info.param == device::Engine::Jit ? "jit" : "interp"; });
 

@@ -1,2 +1,2 @@
-drywave_tests(ptx USES harness test_support ptx hostcall)
+drywave_tests(ptx USES harness test_support ptx hostcall profile)
 add_dependencies(ptx_tests product)

@@ -1,5 +1,6 @@
 // Code from nvcc's PTX, against the same source built as HIP.
-#include "instruction_counter.h"
+#include "profile/profiler.h"
+#include "support/test_device.h"
 
 #include <gmock/gmock.h>
 
@@ -36,26 +37,17 @@ std::vector<Measured> runAll(const std::string& target, std::string_view file) {
   std::ranges::generate(indices, [&] { return random() % side; });
 
   test::TestDevice gpu(target);
-  InstructionCounter counter(gpu);
+  profile::Profiler profiler;
+  gpu.device.attach(profiler);
   gpu.compileFile(file);
   std::vector<Measured> outcomes;
   for (const Workload& workload : workloads) {
     float* out = gpu.upload(numbers);
     gpu.launch(workload.kernel, workload.grid, workload.block, gpu.upload(numbers), gpu.upload(indices), out, side);
-    outcomes.push_back({counter.take(), {out, out + numbers.size()}});
+    outcomes.push_back({profiler.profile().kernels.at(0).total().executions, {out, out + numbers.size()}});
+    profiler.forgetCounts();
   }
   return outcomes;
-}
-
-TEST(InstructionCounter, CountsWhatEachWaveExecutes) {
-  test::TestDevice gpu("gfx942");
-  InstructionCounter counter(gpu);
-  gpu.compile("loop.ll", R"(define amdgpu_kernel void @loop() {
-    call void asm sideeffect "s_mov_b32 s0, 5\0A1: s_nop 0\0As_branch 2f\0As_nop 0\0A2: s_sub_u32 s0, s0, 1\0As_cbranch_scc0 1b", "~{s0}"()
-    ret void
-  })");
-  gpu.launch("loop", {1}, {128});
-  EXPECT_EQ(counter.take(), 2 * (1 + 6 * 4 + 1));
 }
 
 class PtxEfficiency : public testing::TestWithParam<std::string> {};
