@@ -53,6 +53,7 @@ protected:
     const auto module =
         std::make_shared<device::Module>(device, object::readBundles(program()).at(0).select(device.target())->open());
     std::vector<uint64_t> addresses;
+    addresses.reserve(capture.allocations.size());
     for (const Allocation& allocation : capture.allocations)
       addresses.push_back(reinterpret_cast<uint64_t>(allocation.variable.empty()
                                                          ? device.memory().allocate(allocation.before.size())
