@@ -13,7 +13,7 @@
 #include <fmt/core.h>
 
 #include <mutex>
-#include <unordered_set>
+#include <set>
 
 namespace drywave::isa {
 namespace {
@@ -25,13 +25,13 @@ constexpr Field simm16{0, 16};
 std::string_view intern(std::string_view text) {
   struct Pool {
     std::mutex mutex;
-    std::unordered_set<std::string_view> texts;
+    std::set<std::string, std::less<>> texts;
   };
   // Never freed: instructions may be in use while the process exits.
   static Pool& pool = *new Pool;
   const std::scoped_lock lock(pool.mutex);
   const auto known = pool.texts.find(text);
-  return known != pool.texts.end() ? *known : *pool.texts.insert(*new std::string(text)).first;
+  return known != pool.texts.end() ? *known : *pool.texts.emplace(text).first;
 }
 
 std::string_view withoutEncodingSuffix(std::string_view mnemonic) {
