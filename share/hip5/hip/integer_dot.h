@@ -11,7 +11,8 @@ __device__ inline Sum __drywave_dot(Packed a, Packed b, Sum sum, bool saturate) 
   long total = sum;
   for (int i = 0; i < Count; ++i)
     total += element(a, i) * element(b, i);
-  constexpr long least = std::numeric_limits<Sum>::min(), most = std::numeric_limits<Sum>::max();
+  // Not from <limits>, which hiprtc lacks.
+  constexpr long least = Sum(-1) < 0 ? -(1L << 31) : 0, most = least + (1L << 32) - 1;
   return !saturate ? total : total < least ? least : total > most ? most : total;
 }
 
