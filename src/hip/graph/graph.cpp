@@ -132,7 +132,8 @@ std::shared_ptr<Graph> Graph::clone() const {
       child->graph = child->graph->clone();
     twins[node] = &twin;
   }
-  for (const auto& [node, twin] : twins) {
+  for (const Node* node : nodes()) {
+    Node* twin = twins[node];
     for (const Node* dependency : node->dependencies)
       twin->dependencies.push_back(twins[dependency]);
     for (const Node* dependent : node->dependents)
