@@ -33,7 +33,8 @@ __device__ ImageWords viewAsBytes(ImageWords image) {
   const U32 shift = texelShift(image), width = fields.width.of(image) + 1, pitch = fields.pitch.of(image) + 1;
   const bool hasPitch = (geometry == Geometry::Plane || fields.generation == 9) & (pitch >= width);
   const U32 rowBytes = (hasPitch ? pitch : width) << shift;
-  const bool isFixed = (fields.tiling.of(image) != 0) | (rowBytes > size << fields.width.width) | (hasPitch & (rowBytes % size != 0));
+  const bool isFixed =
+      (fields.tiling.of(image) != 0) | (rowBytes > size << fields.width.width) | (hasPitch & (rowBytes % size != 0));
   if (isFixed & (1u << shift != size) & !isBuffer(image))
     trap();
   fields.width.set(image, ((width << shift) - 1) / size);
@@ -53,7 +54,9 @@ template <Geometry geometry, Outside outside>
 __device__ Index confined(ImageWords image, Index index, U32 width) {
   constexpr bool isArray = geometry == Geometry::Lines || geometry == Geometry::Planes;
   const S32 lastRow = imageFields().height.of(image), lastSlice = imageFields().depth.of(image);
-  const auto limit = [](S32 value, S32 last) { return __builtin_elementwise_max(__builtin_elementwise_min(value, last), 0); };
+  const auto limit = [](S32 value, S32 last) {
+    return __builtin_elementwise_max(__builtin_elementwise_min(value, last), 0);
+  };
   const Index inside{limit(index.x, width - 1), limit(index.y, lastRow), limit(index.z, lastSlice),
                      isArray ? __builtin_elementwise_min(index.layer, U32(lastSlice)) : 0};
   if (outside == Outside::Clamp)

@@ -28,7 +28,8 @@ struct Number {
   double real() const {
     if (kind == Kind::Single)
       throw invalidInput("a constant that starts with 0f cannot be a part of an expression");
-    return std::bit_cast<double>(Operand{.kind = kind, .bits = bits}.bitsAs(Type::F64)); }
+    return std::bit_cast<double>(Operand{.kind = kind, .bits = bits}.bitsAs(Type::F64));
+  }
 };
 
 template <typename T, typename... Base>

@@ -23,7 +23,8 @@ uint64_t Operand::bitsAs(Type type) const {
   if (kind == Kind::Single && isOneOf(nameOf(type), "f32|b32|f64|b64"))
     return bits;
 
-  const double value = kind == Kind::Integer ? static_cast<double>(static_cast<int64_t>(bits)) : std::bit_cast<double>(bits);
+  const double value =
+      kind == Kind::Integer ? static_cast<double>(static_cast<int64_t>(bits)) : std::bit_cast<double>(bits);
   if (type == Type::F32 || type == Type::B32)
     return std::bit_cast<uint32_t>(static_cast<float>(value));
   if (type == Type::F64 || type == Type::B64)

@@ -71,7 +71,8 @@ public:
     const std::string_view second = merged.width == 32 ? op_.takeOne("add|min|max") : "";
     const bool hasOneType = resultType_ == firstType_ && resultType_ == secondType_;
     refuseIf(isOneOf(second, "min|max") && (saturates_ || !hasOneType || !isOneOf(action_, "min|max")));
-    refuseIf(op_.operand(0).component == "h1" || (saturates_ && (merged.width != 32 || (action_ == "absdiff" && !hasOneType))));
+    refuseIf(op_.operand(0).component == "h1" ||
+             (saturates_ && (merged.width != 32 || (action_ == "absdiff" && !hasOneType))));
     if (!second.empty())
       return op_.assign(result_, compute(second, value, fmt::format("S64({})", op_.source(3, resultType_))));
     if (merged.width == 32)

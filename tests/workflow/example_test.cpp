@@ -1,4 +1,5 @@
-// Builds examples/window_attention, and runs each candidate against attention computed here in doubles, and verifies it.
+// Builds examples/window_attention, and runs each candidate against attention computed here in doubles, and verifies
+// it.
 #include "project.h"
 #include "support/text.h"
 
