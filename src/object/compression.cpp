@@ -92,8 +92,8 @@ Decompressed expandLz4(ByteView input, uint64_t size) {
   if (input.size() > LZ4_MAX_INPUT_SIZE || size > std::min<uint64_t>(input.size() * bestRatio, LZ4_MAX_INPUT_SIZE))
     throw invalidInput("an LZ4 block of {} bytes cannot hold the {} that its header states", input.size(), size);
   Bytes bytes(size);
-  const int written =
-      LZ4_decompress_safe(asText(input).data(), reinterpret_cast<char*>(bytes.data()), input.size(), size);
+  const int written = LZ4_decompress_safe(reinterpret_cast<const char*>(input.data()),
+                                          reinterpret_cast<char*>(bytes.data()), input.size(), size);
   if (written < 0)
     throw invalidInput("the LZ4 block is damaged, or holds more than the {} bytes that its header states", size);
   checkLength(written, size);

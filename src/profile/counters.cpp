@@ -11,7 +11,7 @@
 namespace drywave::profile {
 namespace {
 
-using ir::BlockId, ir::Node, ir::Op, ir::Type, ir::Value;
+using ir::Node, ir::Op, ir::Type, ir::Value;
 
 constexpr uint64_t exec = immediateOf(ir::Register{.number = ir::Register::Exec});
 

@@ -33,7 +33,7 @@ void checkSources(std::span<const Source> sources, Emit emit) {
   if (sources.empty())
     throw invalidInput("there is no source to compile");
   if (emit == Emit::Hip && (sources.size() > 1 || sources.front().language != Language::Ptx))
-    throw invalidInput("HIP source is made from one PTX module");
+    throw unsupported("--emit hip makes HIP source from one PTX module, and from nothing else");
   if (emit == Emit::Executable && std::ranges::none_of(sources, &Source::hasHostCode))
     throw invalidInput("a program needs host code, and {} has only kernels; 'drywave launch' runs one of them from "
                        "a code object",

@@ -25,7 +25,10 @@ public:
   /// Does nothing unless it has that many.
   void release(const std::shared_ptr<UserObject>& object, unsigned count) {
     const auto found = counts_.find(object);
-    if (found != counts_.end() && found->second >= count && (found->second -= count) == 0)
+    if (found == counts_.end() || found->second < count)
+      return;
+    found->second -= count;
+    if (found->second == 0)
       counts_.erase(found);
   }
 

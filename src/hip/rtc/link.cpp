@@ -6,7 +6,7 @@ namespace drywave::hip::rtc {
 namespace {
 
 using toolchain::Arguments;
-using toolchain::operator+;
+using toolchain::operator+; // NOLINT(misc-unused-using-decls): the check does not see operators used
 
 toolchain::Source bitcodeIn(const std::string& path) { return {path, toolchain::Language::LlvmIr, "ir"}; }
 

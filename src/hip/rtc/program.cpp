@@ -13,8 +13,8 @@ namespace drywave::hip::rtc {
 namespace {
 
 using toolchain::Arguments;
-using toolchain::operator+;
-using toolchain::operator+=;
+using toolchain::operator+;  // NOLINT(misc-unused-using-decls): the check does not see operators used
+using toolchain::operator+=; // NOLINT(misc-unused-using-decls): the check does not see operators used
 
 /// Diagnostics and __FILE__ then use the program's own name for the text.
 std::string underItsName(const Text& text) { return fmt::format("#line 1 {:?}\n{}\n", text.name, text.contents); }
