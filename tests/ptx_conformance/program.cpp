@@ -128,7 +128,8 @@ std::string Kernel::declare(const Operand& operand) const {
         fmt::format("  .reg .b64 {0};\n  ld.param.u64 {0}, [parameter{1}];\n", name, parameterOf(operand));
     return operand.place == Place::Image ? load : load + fmt::format("  cvta.to.global.u64 {0}, {0};\n", name);
   }
-  const std::string type = registerType(*operand.type), declaration = fmt::format("  .reg .{} {};\n", type, name);
+  const std::string type = registerType(*operand.type);
+  std::string declaration = fmt::format("  .reg .{} {};\n", type, name);
   if (operand.role != Role::Input)
     return declaration;
   const size_t offset = inputTable_.offsetOf(operand);

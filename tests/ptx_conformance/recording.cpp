@@ -68,7 +68,7 @@ void Recording::write(const std::string& path) const {
 }
 
 void Recording::add(uint64_t key, Results results) {
-  if (results_.try_emplace(key, std::move(results)).second)
+  if (results_.emplace(key, std::move(results)).second)
     order_.push_back(key);
 }
 
