@@ -11,9 +11,9 @@ namespace {
 using profile::Counts, profile::LaneAddress;
 
 std::vector<LaneAddress> strided(unsigned lanes, uint64_t start, uint64_t stride) {
-  std::vector<LaneAddress> addresses;
+  std::vector<LaneAddress> addresses(lanes);
   for (unsigned lane = 0; lane < lanes; ++lane)
-    addresses.push_back({lane, start + lane * stride});
+    addresses[lane] = {lane, start + lane * stride};
   return addresses;
 }
 
