@@ -1,0 +1,1 @@
+drywave_library(rewrite_translate USES object)
