@@ -122,7 +122,8 @@ drywave_status drywave_launch(drywave_device* device, drywave_kernel* kernel, co
     const std::scoped_lock lock(device->turn);
     device->output.clear();
     try {
-      hostcall::runWithServices(device->device, launch, [&](FILE*, std::string_view text) { device->output += text; });
+      hostcall::runWithServices(device->device, launch,
+                                {.printer = [&](FILE*, std::string_view text) { device->output += text; }});
     } catch (const device::KernelFault& stop) {
       give({std::move(device->output), stop.fault(), stop.what(), stop.fault().json()});
       throw;

@@ -6,22 +6,21 @@
 
 namespace drywave::capture {
 
-device::Statistics run(device::Device& device, const device::Launch& launch) {
+void record(device::Device& device, const device::Launch& launch, const std::function<void()>& run) {
   // Never destroyed, because kernels may run while the program exits.
   static const auto& request = *new std::optional(Request::fromEnvironment());
   const std::optional<std::string> folder =
       request && request->wants(*launch.kernel) ? request->claim(*launch.kernel) : std::nullopt;
   if (!folder)
-    return device.run(launch);
+    return run();
 
   Snapshot snapshot(device, launch);
   if (snapshot.pointsIntoCode())
     fmt::print(stderr, "drywave: {} holds an address in a code object, which a replay cannot relocate\n", *folder);
   try {
-    const device::Statistics statistics = device.run(launch);
+    run();
     snapshot.addResults();
     snapshot.capture().write(*folder);
-    return statistics;
   } catch (const device::KernelFault&) {
     snapshot.capture().write(*folder);
     throw;

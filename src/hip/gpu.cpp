@@ -7,8 +7,7 @@
 #include "hip/occupancy.h"
 #include "hip/profiling.h"
 #include "hip/reporting.h"
-#include "hostcall/printf.h"
-#include "hostcall/printf_buffer.h"
+#include "hostcall/run.h"
 #include "support/process.h"
 #include "support/text.h"
 
@@ -94,29 +93,15 @@ void Gpu::run(const KernelLaunch& kernel) {
   device::Launch launch = kernel.launch;
   launch.services = services();
   std::unique_lock<std::mutex> turn;
-  if (launch.cooperative) {
-    // As on hardware, which has one grid barrier, cooperative launches take turns.
+  if (launch.cooperative) // As on hardware, which has one grid barrier, cooperative launches take turns.
     turn = std::unique_lock(perProcess<CooperativeTurns>().byDevice[ordinal]);
-    launch.services = hostcall::withGridSync(launch, device.memory(), kernel.group);
-  }
-  std::shared_ptr<hostcall::PrintfBuffer> printed;
-  if (!launch.module->code().printfFormats().empty())
-    launch.services = printed = std::make_shared<hostcall::PrintfBuffer>(launch, device.memory(), settings.printfBytes);
-  const auto print = [&] {
-    if (printed)
-      hostcall::printNow(stdout, printed->text());
-  };
 
   reportLaunch();
   const CheckedLaunch checked(launch);
   const ProfiledLaunch profiled;
-  try {
-    reportWork(capture::run(device, launch));
-  } catch (const Error&) {
-    print(); // What it printed before a fault may explain that.
-    throw;
-  }
-  print();
+  capture::record(device, launch, [&] {
+    reportWork(hostcall::runWithServices(device, launch, {.printfBytes = settings.printfBytes, .group = kernel.group}));
+  });
   finishInterrupt();
 }
 

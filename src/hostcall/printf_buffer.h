@@ -10,7 +10,7 @@ namespace drywave::hostcall {
 class PrintfBuffer : public device::RuntimeServices {
 public:
   /// Passes everything else on to the services that `launch` has now.
-  PrintfBuffer(const device::Launch& launch, device::Memory& memory, uint64_t capacity = 16 << 20);
+  PrintfBuffer(const device::Launch& launch, device::Memory& memory, uint64_t capacity);
   PrintfBuffer(const PrintfBuffer&) = delete;
   PrintfBuffer& operator=(const PrintfBuffer&) = delete;
   ~PrintfBuffer() override { memory_.free(shared_); }

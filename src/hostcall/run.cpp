@@ -1,26 +1,32 @@
 #include "hostcall/run.h"
 
-#include "device/fault.h"
 #include "hostcall/printf_buffer.h"
 #include "hostcall/services.h"
 
 namespace drywave::hostcall {
 
-void runWithServices(device::Device& device, device::Launch launch, const Printer& printer) {
+device::Statistics runWithServices(device::Device& device, device::Launch launch, const RunOptions& options) {
   device.validate(launch);
   if (!launch.services)
-    launch.services = std::make_shared<Services>(device.memory(), printer);
+    launch.services = std::make_shared<Services>(device.memory(), options.printer);
   if (launch.cooperative)
-    launch.services = withGridSync(launch, device.memory());
-  const auto printed = std::make_shared<PrintfBuffer>(launch, device.memory());
+    launch.services = withGridSync(launch, device.memory(), options.group);
+  const auto printed = std::make_shared<PrintfBuffer>(launch, device.memory(), options.printfBytes);
   launch.services = printed;
+  const auto print = [&] {
+    if (const std::string text = printed->text(); !text.empty())
+      options.printer(stdout, text);
+  };
+
+  device::Statistics statistics;
   try {
-    device.run(launch);
-  } catch (const device::KernelFault&) {
-    printer(stdout, printed->text());
+    statistics = device.run(launch);
+  } catch (const Error&) {
+    print();
     throw;
   }
-  printer(stdout, printed->text());
+  print();
+  return statistics;
 }
 
 } // namespace drywave::hostcall

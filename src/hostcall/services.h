@@ -27,6 +27,6 @@ private:
 
 /// Adds what one cooperative launch needs to synchronise its grid.
 std::shared_ptr<device::RuntimeServices> withGridSync(const device::Launch& launch, device::Memory& memory,
-                                                      const GridGroup& group = {});
+                                                      const GridGroup& group);
 
 } // namespace drywave::hostcall
