@@ -39,6 +39,8 @@ bool isVarying(const Node& node, const std::vector<bool>& varying) {
   case Op::ReadLane:
   case Op::Footprint:
     return false;
+  case Op::Input:
+    return static_cast<Input>(node.immediate) >= Input::WorkitemX;
   case Op::Shuffle:
     return varying[node[0]] && varying[node[1]];
   case Op::GetRegister:

@@ -132,6 +132,13 @@ enum class Input : uint8_t {
   ScratchAddress, ///< Of the wave's scratch, in which dword d of lane l is at 4 * (d * waveSize + l).
   ScratchBytes,   ///< For one lane.
   LdsBytes,
+
+  // Only a kernel that is lifted for workgroups of any shape has these, so no engine for the CPU meets them.
+  LaunchedLanes, ///< The first EXEC.
+  WaveCount,     ///< Of the workgroup.
+  WorkitemX,     ///< The three ids are the only inputs that vary.
+  WorkitemY,
+  WorkitemZ,
 };
 inline constexpr unsigned inputCount = static_cast<unsigned>(Input::LdsBytes) + 1;
 

@@ -40,7 +40,7 @@ std::string attributeOf(const Region& region, const Node& node) {
   }
   switch (node.op) {
   case Op::Input:
-    return std::string(nameUpTo<Input::LdsBytes>(static_cast<Input>(node.immediate)));
+    return std::string(nameUpTo<Input::WorkitemZ>(static_cast<Input>(node.immediate)));
   case Op::GetRegister:
   case Op::SetRegister:
     return fmt::format("{}{}", node.as<Register>().file == Register::File::Vector ? 'v' : 's',

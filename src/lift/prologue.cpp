@@ -46,21 +46,22 @@ struct Position {
 
 class Prologue {
 public:
-  Prologue(ir::Builder& builder, const Machine& machine, Dim3 block)
+  Prologue(ir::Builder& builder, const Machine& machine, std::optional<Dim3> block)
       : builder_(builder), target_(*machine.target), kernel_(machine.descriptor), block_(block),
-        threads_(static_cast<uint32_t>(block.volume())), waves_((threads_ + kernel_.waveSize - 1) / kernel_.waveSize),
+        threads_(block ? static_cast<uint32_t>(block->volume()) : maxThreads),
+        waves_((threads_ + kernel_.waveSize - 1) / kernel_.waveSize),
         wave_(low(input(Input::WaveIndex)) & (std::bit_ceil(waves_) - 1)) {}
 
   void emit() {
     userSgprs();
     systemSgprs();
     workitemIds();
-    const U32 threadsLeft = min(threads_ - wave_ * kernel_.waveSize, kernel_.waveSize);
-    const Mask all = Mask::all(builder_), some = Mask::fromBits(ir::constant<U64>(builder_, -1) >> (64 - threadsLeft));
-    set({.number = Register::Exec}, threads_ % kernel_.waveSize == 0 ? all : some);
+    set({.number = Register::Exec}, launchedLanes());
   }
 
 private:
+  static constexpr uint32_t maxThreads = 1024;
+
   U64 input(Input which) { return ir::input(builder_, which); }
   U32 constant(uint32_t number) { return ir::constant<U32>(builder_, number); }
   void set(Register place, ir::Handle value) {
@@ -68,6 +69,15 @@ private:
   }
   void push(U32 value) { set({.number = nextSgpr_++}, value); }
   void push(U64 value) { push(low(value)), push(high(value)); }
+
+  Mask launchedLanes() {
+    if (!block_)
+      return Mask::fromBits(input(Input::LaunchedLanes));
+    if (threads_ % kernel_.waveSize == 0)
+      return Mask::all(builder_);
+    const U32 threadsLeft = min(threads_ - wave_ * kernel_.waveSize, kernel_.waveSize);
+    return Mask::fromBits(ir::constant<U64>(builder_, -1) >> (64 - threadsLeft));
+  }
 
   void userSgprs() {
     if (kernel_.privateSegmentBuffer)
@@ -112,7 +122,8 @@ private:
       if (wanted)
         push(id);
     if (kernel_.workgroupInfo)
-      push(select<U32>(wave_ == 0, 1U << 31, 0) | wave_ << 20 | waves_);
+      push(select<U32>(wave_ == 0, 1U << 31, 0) | wave_ << 20 |
+           (block_ ? constant(waves_) : low(input(Input::WaveCount))));
     if (!target_.has(Feature::ArchitectedFlatScratch))
       push(constant(0)); // The scratch wave offset. Each wave has its own base.
 
@@ -125,10 +136,15 @@ private:
 
   void workitemIds() {
     Position position{wave_ * kernel_.waveSize, ir::laneId(builder_), kernel_.waveSize};
-    const std::array sizes{block_.x, block_.y, block_.z};
+    const auto idAlong = [&](unsigned dimension) {
+      if (!block_)
+        return low(input(std::array{Input::WorkitemX, Input::WorkitemY, Input::WorkitemZ}[dimension]));
+      const uint32_t size = std::array{block_->x, block_->y, block_->z}[dimension];
+      return size == 1 ? constant(0) : position.take(size);
+    };
     U32 packed = constant(0);
     for (uint16_t dimension = 0; dimension < std::min(kernel_.workitemIdDimensions, 3U); ++dimension) {
-      const U32 id = sizes[dimension] == 1 ? constant(0) : position.take(sizes[dimension]) & 0x3ff;
+      const U32 id = idAlong(dimension) & 0x3ff;
       packed = packed | id << 10 * dimension;
       if (target_.has(Feature::PackedWorkitemIds))
         set({Register::File::Vector, 0}, packed);
@@ -140,15 +156,15 @@ private:
   ir::Builder& builder_;
   const target::Target& target_;
   const object::KernelDescriptor& kernel_;
-  Dim3 block_;
-  uint32_t threads_, waves_;
+  std::optional<Dim3> block_;
+  uint32_t threads_, waves_; ///< The most that there can be, without a block.
   U32 wave_;
   uint16_t nextSgpr_ = 0;
 };
 
 } // namespace
 
-State emitPrologue(ir::Builder& builder, const Machine& machine, Dim3 block) {
+State emitPrologue(ir::Builder& builder, const Machine& machine, std::optional<Dim3> block) {
   builder.region().startsZeroed = true;
   Prologue(builder, machine, block).emit();
   const object::KernelDescriptor& kernel = machine.descriptor;
