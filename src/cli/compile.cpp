@@ -36,7 +36,7 @@ public:
   void declare(Options& options) override {
     toolchain::CompileRequest& request = compiler_.request;
     options
-        .positional("SOURCE", "HIP, OpenCL C, AMDGPU assembly, LLVM IR, PTX, or a library with PTX in it",
+        .positional("SOURCE", "HIP, SYCL, OpenCL C, AMDGPU assembly, LLVM IR, PTX, or a library with PTX in it",
                     appendTo(request.sources))
         .required()
         .repeatable();
@@ -108,6 +108,7 @@ const Registration<Compile> registration({
     .summary = "Compile sources to a code object, a bundle, a host object, a program, assembly or HIP",
     .example = "drywave compile kernel.hip --arch gfx942 -o kernel.hsaco\n"
                "drywave compile blur.cl --arch gfx90a,gfx1100 -o blur.bundle -- -cl-std=CL2.0\n"
+               "drywave compile --sycl main.cpp --arch gfx942,gfx1100 --emit exe -o app\n"
                "drywave compile kernel.ptx --emit hip -o kernel.hip\n"
                "drywave compile vendor.dll --kernel upscale --arch gfx1201 -o upscale.hsaco\n"
                "drywave compile main.cpp kernels.hip --arch gfx1100 --emit exe -o app",

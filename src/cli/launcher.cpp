@@ -3,6 +3,7 @@
 #include "check/collector.h"
 #include "cli/exit_status.h"
 #include "support/installation.h"
+#include "toolchain/sycl.h"
 
 #include <nlohmann/json.hpp>
 #include <sys/wait.h>
@@ -23,7 +24,9 @@ std::string createSession(const TemporaryFolder& folder) {
 }
 
 void prepend(Command& command, const char* variable, const std::string& entry) {
-  const std::optional<std::string> present = environmentVariable(variable);
+  const auto changed = command.environment.find(variable);
+  const std::optional<std::string> present =
+      changed != command.environment.end() ? changed->second : environmentVariable(variable);
   if (!present || !present->starts_with(entry))
     command.environment[variable] = present ? entry + ':' + *present : entry;
 }
@@ -34,7 +37,7 @@ void redirectRuntime(Command& command) {
     throw invalidInput("the dynamic linker cannot load drywave from a path with a colon: {}", redirect);
   prepend(command, "LD_AUDIT", redirect);
   // For programs that look for the library themselves before they load it.
-  prepend(command, "LD_LIBRARY_PATH", installation::libraryFolder());
+  prepend(command, "LD_LIBRARY_PATH", installation::libraryFolder() + ':' + toolchain::syclAdapterFolder());
   // With an auditor, glibc sizes thread-local storage before it has seen the program's libraries.
   prepend(command, "GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=8192");
 }

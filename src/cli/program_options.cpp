@@ -4,6 +4,7 @@
 #include "device/options.h"
 #include "support/file.h"
 #include "support/number.h"
+#include "toolchain/sycl.h"
 
 #include <unistd.h>
 
@@ -14,10 +15,23 @@ bool isProgram(const std::string& path) {
   return isFile(path) && access(path.c_str(), X_OK) == 0 && !path.substr(path.rfind('/') + 1).contains('.');
 }
 
+/// For a program that DPC++ has built without drywave, or that came with it.
+void useSyclInstallation(const toolchain::SyclCompiler& compiler, Command& command) {
+  const auto append = [&](const char* variable, const std::string& folder) {
+    const std::optional<std::string> present = environmentVariable(variable);
+    command.environment[variable] = present ? *present + ':' + folder : folder;
+  };
+  append("PATH", compiler.programFolder());
+  append("LD_LIBRARY_PATH", compiler.libraryFolder());
+  std::string& program = command.arguments.front();
+  if (!program.contains('/') && isFile(compiler.programFolder() + '/' + program))
+    program = compiler.programFolder() + '/' + program;
+}
+
 } // namespace
 
 void ProgramOptions::declare(Options& options) {
-  options.positional("SOURCE", "HIP or C++ files to compile into the program", appendTo(compile.request.sources))
+  options.positional("SOURCE", "HIP, SYCL or C++ files to compile into the program", appendTo(compile.request.sources))
       .repeatable();
   options.trailing("ARGS", "The program's arguments; without sources, the program itself comes first", arguments);
   run.declare(options);
@@ -57,6 +71,8 @@ Command ProgramOptions::command(std::string_view subcommand) {
   }
   if (command.arguments.empty())
     throw invalidInput("{} needs sources to compile, or '--' and a program", subcommand);
+  if (compile.request.sycl && compile.request.sources.empty())
+    useSyclInstallation(toolchain::syclCompilerOf(compile.findToolchain()), command);
   return command;
 }
 

@@ -35,9 +35,10 @@ private:
 };
 
 const Registration<Run> registration({.name = "run",
-                                      .summary = "Run a HIP program on an emulated GPU",
+                                      .summary = "Run a HIP or SYCL program on an emulated GPU",
                                       .example = "drywave run examples/matmul.hip\n"
                                                  "drywave run --arch gfx1100 -O1 main.hip kernels.hip -- input.txt\n"
+                                                 "drywave run --sycl examples/heat_sycl.cpp\n"
                                                  "drywave run --arch gfx90a --timeout 60 -- ./my_tests"});
 
 } // namespace

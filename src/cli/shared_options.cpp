@@ -56,6 +56,7 @@ std::map<std::string, std::optional<std::string>> RunOptions::environment() cons
 void CompileOptions::declare(Options& options) {
   options.value("--toolchain", "DIR", "The ROCm or LLVM installation to use (default: $ROCM_PATH, else the system's)",
                 storeIn(toolchainFolder));
+  options.flag("--sycl", "C++ sources are SYCL, which DPC++ compiles", request.sycl);
   options.value("-I", "DIR", "Add a folder to the include path", appendTo(request.includeFolders)).repeatable();
   options.value("-D", "NAME[=VALUE]", "Define a macro", appendTo(request.defines)).repeatable();
   options.choice("-O", {"0", "1", "2", "3", "s", "z"}, "Optimisation level (default: 3)", storeIn(request.optimisation))

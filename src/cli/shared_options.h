@@ -25,7 +25,7 @@ struct RunOptions {
   std::map<std::string, std::optional<std::string>> environment() const;
 };
 
-/// --toolchain, -I, -D, -O and -l, for whatever compiles.
+/// --toolchain, --sycl, -I, -D, -O and -l, for whatever compiles.
 struct CompileOptions {
   std::string toolchainFolder;
   toolchain::CompileRequest request;

@@ -131,6 +131,13 @@ ByteView CodeObject::codeAt(uint64_t address) const { return contents_->image.by
 
 std::vector<SourceLine> CodeObject::sourceLines(uint64_t address) const { return contents_->lines.linesAt(address); }
 
-std::string demangle(std::string_view name) { return llvm::demangle(name); }
+std::string demangle(std::string_view name) {
+  // A SYCL kernel has the symbol of a type's name, and a twin for launches whose ids do not start at zero.
+  constexpr std::string_view typeName = "typeinfo name for ", twin = "_with_offset";
+  std::string text = llvm::demangle(name);
+  if (text == name && name.starts_with("_ZTS") && name.ends_with(twin))
+    return demangle(name.substr(0, name.size() - twin.size())).append(twin);
+  return text.starts_with(typeName) ? text.substr(typeName.size()) : text;
+}
 
 } // namespace drywave::object

@@ -1,6 +1,7 @@
 // Finished GPU code lies in a host file's .hip_fatbin section, as one bundle for each source. Code that -fgpu-rdc has
 // left for the linker lies elsewhere: Clang's older driver gives each target a section named after it, and the newer
-// one puts a run of "offload binaries" in .llvm.offloading.
+// one puts a run of "offload binaries" in .llvm.offloading. DPC++ names its sections as the older driver does, and
+// keeps the finished bundles of SYCL's kernels in one that has no target in its name.
 #include "object/inventory.h"
 
 #include "object/fatbin.h"
@@ -17,6 +18,7 @@ namespace {
 using Owner = std::shared_ptr<const void>;
 
 constexpr std::string_view bundledSectionPrefix = "__CLANG_OFFLOAD_BUNDLE__", gpuTriple = "amdgcn-amd-amdhsa";
+constexpr std::string_view syclSectionPrefix = "__CLANG_OFFLOAD_BUNDLE__sycl-amdgcn";
 
 /// A linker pads what it puts one after another.
 ByteView withoutLeadingZeros(ByteView bytes) {
@@ -99,6 +101,8 @@ private:
     Bundle unlinked;
     for (const auto& [name, bytes] : sections) {
       if (name == ".hip_fatbin" || name == ".hip_fat") // A PE file keeps eight letters of a name.
+        readBundleSequence(bytes);
+      else if (name.starts_with(syclSectionPrefix) && isOffloadBundle(bytes))
         readBundleSequence(bytes);
       else if (name.starts_with(bundledSectionPrefix) && name.contains(gpuTriple))
         unlinked.entries.push_back(entryFor(withoutTriple(name), bytes));

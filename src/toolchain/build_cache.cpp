@@ -13,6 +13,7 @@
 #include "support/text.h"
 #include "toolchain/compile.h"
 #include "toolchain/source.h"
+#include "toolchain/sycl.h"
 
 #include <filesystem>
 
@@ -33,7 +34,8 @@ Time changeTime(const fs::path& path) {
 std::string keyOf(const Toolchain& toolchain, const CompileRequest& request) {
   Hasher key;
   key.add(DRYWAVE_DRIVER_HASH).add(installation::root());
-  key.add(toolchain.compiler).add(changeTime(toolchain.compiler).time_since_epoch().count());
+  const std::string compiler = request.sycl ? syclCompilerOf(toolchain).driver : toolchain.compiler;
+  key.add(request.sycl).add(compiler).add(changeTime(compiler).time_since_epoch().count());
   key.add(toolchain.hipRoot).add(toolchain.hipRuntime).add(toolchain.deviceLibraries);
   key.add(changeTime(toolchain.deviceLibraries).time_since_epoch().count());
   for (const char* variable : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"})

@@ -3,6 +3,7 @@
 #include "toolchain/device_code.h"
 #include "toolchain/host_code.h"
 #include "toolchain/ptx_code.h"
+#include "toolchain/sycl_code.h"
 
 #include <algorithm>
 
@@ -58,7 +59,7 @@ std::string build(Driver& driver, std::span<const Source> sources) {
   case Emit::Executable:
     break;
   }
-  return buildForHost(driver, sources);
+  return request.sycl ? buildSyclForHost(driver, sources) : buildForHost(driver, sources);
 }
 
 } // namespace
@@ -68,6 +69,8 @@ Compiled compile(const Toolchain& toolchain, const CompileRequest& request) {
   const bool isForHost = request.emit == Emit::Object || request.emit == Emit::Executable;
   std::ranges::transform(request.sources, sources.begin(),
                          isForHost && request.ptx.kernel.empty() ? Source::classify : Source::classifyForKernels);
+  if (request.sycl)
+    std::ranges::transform(sources, sources.begin(), &Source::asSycl);
   checkPtxChoice(sources, request.ptx);
   checkSources(sources, request.emit);
 

@@ -39,6 +39,7 @@ struct CompileRequest {
   std::vector<std::string> libraries;
   std::vector<std::string> flags; ///< Passed to the compiler as they are, after drywave's own.
   PtxChoice ptx;
+  bool sycl = false; ///< C++ is SYCL, and DPC++ compiles and links.
 };
 
 /// The compiler or linker rejected the sources. The message holds what it printed.

@@ -3,6 +3,7 @@
 #include "toolchain/device_code.h"
 
 #include "toolchain/ptx_code.h"
+#include "toolchain/sycl_code.h"
 
 #include <algorithm>
 
@@ -41,12 +42,16 @@ Arguments deviceMode(const Source& source, const target::TargetId& target) {
 }
 
 std::string buildCodeObject(Driver& driver, std::span<const Source> sources, const target::TargetId& target) {
+  if (driver.request().sycl)
+    return buildSyclCodeObject(driver, sources, target);
   if (needsLinking(driver, sources))
     return link(driver, sources, target);
   return compileFor(driver, sources.front(), target, {});
 }
 
 std::string buildAssembly(Driver& driver, std::span<const Source> sources, const target::TargetId& target) {
+  if (driver.request().sycl)
+    return buildSyclAssembly(driver, sources, target);
   const auto assembly = std::ranges::find(sources, Language::Assembly, &Source::language);
   if (assembly != sources.end()) {
     if (sources.size() > 1)

@@ -7,6 +7,8 @@
 #include "support/text.h"
 #include "toolchain/device_libraries.h"
 #include "toolchain/hip_support.h"
+#include "toolchain/sycl.h"
+#include "toolchain/sycl_code.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -36,7 +38,7 @@ std::vector<std::string> wordsOfRules(std::string_view rules) {
 /// One list of flags serves every step, but clang rejects a few of them where they have no meaning.
 bool suits(std::string_view flag, Language language) {
   if (flag.starts_with("-std=") && flag.contains("++"))
-    return language == Language::Hip;
+    return language == Language::Hip || language == Language::Sycl;
   if (flag.starts_with("-cl-"))
     return language == Language::OpenCl;
   const bool isForDevice = flag.ends_with("wavefrontsize64") || flag.ends_with("cumode") || flag.ends_with("tgsplit");
@@ -111,6 +113,7 @@ Arguments Driver::languageArguments(const Source& source) const {
   case Language::LlvmIr:
     return deviceLibraryArguments(source) + Arguments{"-Wno-override-module"};
   case Language::Ptx:
+  case Language::Sycl:
     return {};
   case Language::HostC:
     return {"-D__HIP_PLATFORM_AMD__", "-idirafter", toolchain_.hipRoot + "/include"};
@@ -148,7 +151,9 @@ void Driver::noteRead(const std::string& path) {
 }
 
 std::string Driver::link(const Arguments& arguments, bool forHost) {
-  const Arguments common{"-O" + request_.optimisation, "-nogpulib", "-Wl,--dependency-file=-"};
+  Arguments common{"-O" + request_.optimisation};
+  if (!request_.sycl)
+    common += {"-nogpulib", "-Wl,--dependency-file=-"};
   const bool linksDeviceCode = !forHost || std::ranges::find(arguments, "--hip-link") != arguments.end();
   const Language language = linksDeviceCode ? Language::Hip : Language::HostBinary;
   return runCompiler(common + arguments + flagsFor(request_.flags, language), "linking");
@@ -171,7 +176,8 @@ std::string Driver::newOutput() {
 
 std::string Driver::runCompiler(const Arguments& arguments, std::string_view task, std::string_view input) {
   std::string output = newOutput();
-  run(Arguments{toolchain_.compiler, "-Qunused-arguments", "-o", output} + arguments, task, output, input);
+  const std::string compiler = request_.sycl ? syclCompilerOf(toolchain_).driver : toolchain_.compiler;
+  run(Arguments{compiler, "-Qunused-arguments", "-o", output} + arguments, task, output, input);
   return output;
 }
 
@@ -180,7 +186,9 @@ void Driver::run(const Arguments& arguments, std::string_view task, const std::s
   Command command{arguments, {{"TMPDIR", folder_.path()}, {"HIP_PATH", std::nullopt}}, workingFolder_};
   if (!workingFolder_.empty())
     command.environment["SOURCE_DATE_EPOCH"] = "0";
-  const ProcessResult result = runProcess(command, input);
+  ProcessResult result = runProcess(command, input);
+  if (request_.sycl)
+    result.errors = withoutLayoutWarnings(result.errors);
   std::rename((output + ".lto.s").c_str(), output.c_str()); // Asked for assembly, lld picks the name itself.
   if (!result.status.succeeded() || !isFile(output)) {
     const std::string messages = result.errors.substr(0, result.errors.find_last_not_of('\n') + 1);

@@ -7,6 +7,8 @@
 #include "support/process.h"
 #include "support/text.h"
 #include "toolchain/device_code.h"
+#include "toolchain/sycl.h"
+#include "toolchain/sycl_code.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -33,9 +35,11 @@ std::string attributeRows(const ModuleRequest& request) {
 struct ModuleDriver {
   ModuleDriver(const Toolchain& toolchain, const ModuleRequest& module)
       : source(Source::classifyForKernels(fs::path(module.folder) / module.source)),
-        request{.targets = {module.target}, .flags = module.flags, .ptx = module.ptx},
+        request{.targets = {module.target}, .flags = module.flags, .ptx = module.ptx, .sycl = module.sycl},
         driver(toolchain, request, module.folder) {
     source.path = module.source;
+    if (module.sycl)
+      source = source.asSycl();
     if (!module.caps.empty())
       driver.forceAttributes(attributeRows(module));
   }
@@ -87,9 +91,10 @@ void addFilesNamedByFlags(const ModuleRequest& request, std::set<std::string>& i
 std::vector<std::string> inputsOf(const Toolchain& toolchain, const ModuleRequest& request) {
   ModuleDriver module(toolchain, request);
   const bool isPreprocessed = module.source.clangType != "assembler" && module.source.clangType != "ir";
+  const Arguments mode = request.sycl ? syclMode(module.driver, {&request.target, 1}) + Arguments{"-fsycl-device-only"}
+                                      : deviceMode(module.source, request.target);
   const Compiled expanded = module.driver.finish(
-      isPreprocessed ? module.driver.compile(module.source, deviceMode(module.source, request.target) + Arguments{"-E"})
-                     : request.source);
+      isPreprocessed ? module.driver.compile(module.source, mode + Arguments{"-E"}) : request.source);
   std::set<std::string> inputs(expanded.filesRead.begin(), expanded.filesRead.end());
   inputs.insert(request.source);
   if (module.source.language == Language::Assembly)
@@ -124,7 +129,11 @@ CompilerIdentity identify(const Toolchain& toolchain) {
   for (const fs::path& library : libraries)
     if (isFile(library))
       hash.add(library.filename().string()).add(MappedFile(library).bytes());
-  return {version, hash.digest()};
+  return {toolchain.compiler, version, hash.digest()};
+}
+
+CompilerIdentity identifySycl(const Toolchain& toolchain) {
+  return identify({.compiler = syclCompilerOf(toolchain).driver, .deviceLibraries = toolchain.deviceLibraries});
 }
 
 } // namespace drywave::toolchain

@@ -21,6 +21,7 @@ struct ModuleRequest {
   /// Requests, which the compiler is free to ignore: check the result.
   std::vector<RegisterCap> caps;
   PtxChoice ptx;
+  bool sycl = false; ///< Only for a source that is C++.
 };
 
 /// Every file that compiling would read, found without compiling. Paths are absolute or relative to the folder.
@@ -30,10 +31,13 @@ Compiled compileModule(const Toolchain& toolchain, const ModuleRequest& request)
 std::string assemblyOf(const Toolchain& toolchain, const ModuleRequest& request);
 
 struct CompilerIdentity {
+  std::string path;
   std::string version; ///< The first line of --version.
   std::string hash;    ///< Of the version, the program and the device libraries, wherever they are installed.
 };
 
 CompilerIdentity identify(const Toolchain& toolchain);
+/// Of its DPC++.
+CompilerIdentity identifySycl(const Toolchain& toolchain);
 
 } // namespace drywave::toolchain

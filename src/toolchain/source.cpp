@@ -53,6 +53,18 @@ Source Source::classifyForKernels(const std::string& path) {
   return isPtxSource(path) ? Source{path, Language::Ptx, "ir"} : classify(path);
 }
 
+Source Source::asSycl() const {
+  if (isCppSource(path))
+    return {path, Language::Sycl, "c++"};
+  if (!isHostOnly())
+    throw invalidInput("{} is not SYCL, whose files end in .cpp, .cc or .cxx; compile it on its own", path);
+  return *this;
+}
+
+bool isCppSource(const std::string& path) {
+  return path.ends_with(".cpp") || path.ends_with(".cc") || path.ends_with(".cxx");
+}
+
 bool isPtxSource(const std::string& path) {
   if (isDeviceSource(path))
     return path.ends_with(".ptx");

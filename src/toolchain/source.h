@@ -7,6 +7,7 @@ namespace drywave::toolchain {
 
 enum class Language : uint8_t {
   Hip, ///< C++ too, as hipcc has it.
+  Sycl,
   OpenCl,
   Assembly,
   LlvmIr,
@@ -26,7 +27,10 @@ struct Source {
   /// The same where no host code is wanted, so that a library with NVIDIA's code stands for its PTX.
   static Source classifyForKernels(const std::string& path);
 
-  bool hasHostCode() const { return language == Language::Hip || isHostOnly(); }
+  /// The same with C++ taken as SYCL. Other device code is an error, since DPC++ cannot link it.
+  Source asSycl() const;
+
+  bool hasHostCode() const { return language == Language::Hip || language == Language::Sycl || isHostOnly(); }
   bool isHostOnly() const { return language == Language::HostC || language == Language::HostBinary; }
   /// The file's name without its folder and extension.
   std::string stem() const;
@@ -34,6 +38,8 @@ struct Source {
 
 /// Whether the name is that of a source file with device code.
 bool isDeviceSource(const std::string& path);
+/// Whether the name is that of plain C++, which may be HIP or SYCL.
+bool isCppSource(const std::string& path);
 /// Whether the file is PTX, or a library or the like that holds NVIDIA's code.
 bool isPtxSource(const std::string& path);
 

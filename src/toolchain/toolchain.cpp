@@ -4,6 +4,7 @@
 #include "support/file.h"
 #include "support/process.h"
 #include "toolchain/hip_support.h"
+#include "toolchain/sycl.h"
 
 #include <filesystem>
 
@@ -80,6 +81,12 @@ std::string Toolchain::findTool(const std::string& name) const {
 }
 
 Toolchain Toolchain::find(const std::string& folder) {
+  if (const std::optional<SyclCompiler> sycl = SyclCompiler::in(folder)) {
+    // Intel's packages have no plain clang.
+    Toolchain toolchain = compilerIn(folder).empty() ? find() : inFolder(folder, "--toolchain");
+    toolchain.syclRoot = sycl->root;
+    return toolchain;
+  }
   // The stand-ins' own compilers come here to find the real one.
   if (!folder.empty() && !isStandIn(folder))
     return inFolder(folder, "--toolchain");

@@ -15,6 +15,8 @@ struct Toolchain {
   bool needsHip5Support = false;
   /// The device libraries are as old, and define an OpenCL printf that does nothing.
   bool needsPrintfSupport = false;
+  /// The folder that was named, if DPC++ is in it. sycl.h finds any other.
+  std::string syclRoot;
 
   /// The path of a program that came with the compiler, or else its bare name.
   std::string findTool(const std::string& name) const;

@@ -77,7 +77,8 @@ private:
   void add(CandidatePlan plan) {
     Candidate& candidate = candidates_.emplace_back(std::move(plan));
     for (const ModulePlan& module : candidate.plan.modules)
-      candidate.modules.emplace_back(toolchain_, recipe_, candidate.plan, module);
+      if (candidate.modules.emplace_back(toolchain_, recipe_, candidate.plan, module).isSycl() && !syclCompiler_)
+        syclCompiler_ = toolchain::identifySycl(toolchain_);
     const Combination& combination = candidate.plan.combination;
     candidate.report = {.architecture = combination.target.str(), .isControl = combination.isControl};
     for (size_t i = 0; i < combination.values.size(); ++i)
@@ -128,7 +129,7 @@ private:
     for (const KernelRule& rule : plan.rules)
       hash.add("kernel").add(rule.name).add(rule.limits.str());
     for (const ModuleJob& module : candidate.modules)
-      module.addInputsTo(hash.add("module"));
+      module.addInputsTo(hash.add(module.isSycl() ? syclCompiler_->hash : "module"));
     return hash.digest();
   }
 
@@ -151,14 +152,16 @@ private:
   }
 
   BuildInfo describe(const Candidate& candidate, const Files& files) const {
+    const toolchain::CompilerIdentity& compiler =
+        std::ranges::any_of(candidate.modules, &ModuleJob::isSycl) ? *syclCompiler_ : compiler_;
     BuildInfo info{.architecture = candidate.report.architecture,
                    .variant = candidate.report.variant,
                    .defaultVariant = namedDefaults(recipe_, candidate.plan.combination.target),
                    .isControl = candidate.report.isControl,
                    .experimental = candidate.plan.info.experimental,
                    .numerics = candidate.plan.info.numerics,
-                   .compiler = toolchain_.compiler,
-                   .compilerVersion = compiler_.version,
+                   .compiler = compiler.path,
+                   .compilerVersion = compiler.version,
                    .variables = recipe_.variables,
                    .commit = commit_,
                    .inputHash = candidate.inputHash,
@@ -231,6 +234,7 @@ private:
   const Recipe& recipe_;
   const BuildRequest& request_;
   const toolchain::CompilerIdentity compiler_;
+  std::optional<toolchain::CompilerIdentity> syclCompiler_; ///< If any module needs it.
   const std::string commit_;
   const Store store_;
   std::deque<Candidate> candidates_;

@@ -5,6 +5,7 @@
 #include "support/file.h"
 #include "support/process.h"
 #include "support/text.h"
+#include "toolchain/source.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -43,6 +44,7 @@ ModuleJob::ModuleJob(const toolchain::Toolchain& toolchain, const Recipe& recipe
   const std::string& source =
       plan_.options.usesOriginal() && !module.originals.empty() ? module.originals.front() : module.source;
   request_ = {recipe.folder, source, target, plan_.options.flagsFor(target), {}, {module.kernel, module.ptxModule}};
+  request_.sycl = plan_.options.isSycl() && toolchain::isCppSource(source);
   info_ = {.name = module.name, .source = source, .kernel = module.kernel, .redistributable = module.redistributable};
 }
 

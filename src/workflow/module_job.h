@@ -22,6 +22,7 @@ public:
   /// Compiles, and checks the result against options, caps and budgets.
   void compile();
 
+  bool isSycl() const { return request_.sycl; }
   const Strings& problems() const { return problems_; }
   const std::string& warnings() const { return warnings_; }
   const ModuleInfo& info() const { return info_; }

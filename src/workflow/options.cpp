@@ -82,7 +82,7 @@ std::string sidecarName(const Node& capability) {
 } // namespace
 
 Strings Options::keys() {
-  Strings keys{"flags", "defines", "include", "capabilities", "source-manifest", "use-original"};
+  Strings keys{"flags", "defines", "include", "capabilities", "source-manifest", "use-original", "sycl"};
   for (const ChoiceKind& kind : choiceKinds)
     keys.push_back(kind.key);
   return keys;
@@ -105,6 +105,8 @@ void Options::apply(const Node& table) {
     sourceManifest_ = sidecarName(*manifest);
   if (const Node* flag = table.find("use-original"))
     usesOriginal_ = flag->boolean();
+  if (const Node* flag = table.find("sycl"))
+    isSycl_ = flag->boolean();
   for (const ChoiceKind& kind : choiceKinds)
     if (const Node* entry = table.find(kind.key))
       choices_[kind.key] = {choose(kind, *entry), entry->where()};

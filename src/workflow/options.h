@@ -28,6 +28,8 @@ public:
   const std::string& sourceManifest() const { return sourceManifest_; }
   /// Whether a module that replaces PTX is built from that PTX instead.
   bool usesOriginal() const { return usesOriginal_; }
+  /// Whether C++ is SYCL, and not HIP.
+  bool isSycl() const { return isSycl_; }
 
 private:
   struct Choice {
@@ -41,6 +43,7 @@ private:
   std::set<std::string> capabilities_;
   std::string sourceManifest_ = "source-manifest.txt";
   bool usesOriginal_ = false;
+  bool isSycl_ = false;
   std::map<std::string, Choice> choices_;
 };
 
