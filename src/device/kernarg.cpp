@@ -1,5 +1,6 @@
 #include "device/kernarg.h"
 
+#include "lift/memory/wave_sync.h"
 #include "support/bits.h"
 
 #include <algorithm>
@@ -25,9 +26,10 @@ static_assert(sizeof(Packet) == 64);
 struct HardwareQueue {
   std::array<uint8_t, 64> before{};
   uint32_t ldsApertureHigh = ir::ldsAperture >> 32, scratchApertureHigh = ir::scratchAperture >> 32;
-  std::array<uint8_t, 184> after{};
+  std::array<uint8_t, 176> after{};
+  uint64_t waveSync = 0;
 };
-static_assert(sizeof(HardwareQueue) == 256);
+static_assert(sizeof(HardwareQueue) == 256 && offsetof(HardwareQueue, waveSync) == lift::memory::waveSyncOffset);
 
 /// Compilers widen loads of the last arguments, and libraries read hidden ones that the metadata leaves out.
 constexpr uint64_t padding = 256;
@@ -113,7 +115,7 @@ KernargAddresses KernargLayout::write(const Launch& launch, uint64_t imageAddres
   const auto address = reinterpret_cast<uint64_t>(start);
   const KernargAddresses addresses{address + argumentsOffset, address + packetOffset, address};
 
-  new (start) HardwareQueue;
+  new (start) HardwareQueue{.waveSync = launch.services ? launch.services->hiddenArgument("global_wave_sync") : 0};
   new (start + packetOffset) Packet(packetOf(launch, imageAddress, addresses.arguments));
 
   uint8_t* arguments = start + argumentsOffset;

@@ -15,11 +15,19 @@ struct GridInfo {
   uint32_t workgroups = 0;
 };
 
+/// Tools pass over the runtime's own memory, but they must see the order that this barrier makes.
+void* allocateGridInfo(device::Memory& memory) {
+  void* place = memory.allocate(sizeof(GridInfo), {.kind = device::MemoryKind::Host, .name = "grid barrier"});
+  if (place == nullptr)
+    throw std::bad_alloc();
+  return place;
+}
+
 class GridServices : public device::RuntimeServices {
 public:
   GridServices(const device::Launch& launch, device::Memory& memory, const GridGroup& group)
       : shared_(launch.services), memory_(memory),
-        info_(new (allocateForRuntime(memory, sizeof(GridInfo), "grid barrier"))
+        info_(new (allocateGridInfo(memory))
                   GridInfo{.allGridsBarrier = group.barrier.get(),
                            .gridIndex = group.index,
                            .grids = group.grids,
@@ -31,6 +39,8 @@ public:
   ~GridServices() override { memory_.free(info_); }
 
   uint64_t hiddenArgument(std::string_view kind) override {
+    if (kind == "global_wave_sync") // No kernel uses both kinds of barrier.
+      return reinterpret_cast<uint64_t>(&info_->barrier);
     return kind == "hidden_multigrid_sync_arg" ? reinterpret_cast<uint64_t>(info_) : shared_->hiddenArgument(kind);
   }
   void receive(uint32_t message, uint32_t payload) override { shared_->receive(message, payload); }

@@ -109,21 +109,21 @@ TEST_F(Inspect, NamesWhatDrywaveCannotRun) {
   compile("good.bundle", "gfx942,gfx1201");
   EXPECT_THAT(text({"inspect", "good.bundle", "--runnable"}), HasSubstr("drywave can run 4 of 4 kernels."));
 
-  assemble("bad.hsaco", "ds_gws_barrier v0 gds\nds_gws_barrier v2 gds\n.long 0xffffffff");
+  assemble("bad.hsaco", "ds_gws_sema_br v0 gds\nds_gws_sema_br v2 gds\n.long 0xffffffff");
   const json bad = report({"inspect", "bad.hsaco", "--runnable"}, 87);
   EXPECT_EQ(bad["runnable"], false);
   EXPECT_EQ(column(bad["objects"][0]["kernels"][0]["refusals"], "subject"),
-            json::array({"ds_gws_barrier", "undecodable"}));
+            json::array({"ds_gws_sema_br", "undecodable"}));
 }
 
 TEST_F(Inspect, OnlyAKernelThatCallsAnswersForOtherFunctions) {
-  constexpr std::string_view callee = ".type callee,@function\ncallee: ds_gws_barrier v0 gds\ns_setpc_b64 s[0:1]";
+  constexpr std::string_view callee = ".type callee,@function\ncallee: ds_gws_sema_br v0 gds\ns_setpc_b64 s[0:1]";
   assemble("leaf.hsaco", "s_nop 0", callee);
   assemble("caller.hsaco", "s_call_b64 s[0:1], callee", callee);
   mustRun({"llvm-strip-22", "caller.hsaco", "-o", "stripped.hsaco"});
   EXPECT_THAT(text({"inspect", "leaf.hsaco", "--runnable"}), HasSubstr("can run 1 of 1 kernel."));
   EXPECT_THAT(text({"inspect", "caller.hsaco", "--runnable"}, 87), HasSubstr("it may call callee"));
-  EXPECT_THAT(text({"inspect", "stripped.hsaco", "--runnable"}, 87), HasSubstr("ds_gws_barrier: stops 1 kernel"));
+  EXPECT_THAT(text({"inspect", "stripped.hsaco", "--runnable"}, 87), HasSubstr("ds_gws_sema_br: stops 1 kernel"));
 }
 
 TEST_F(Inspect, ListsTheKernelsOfATargetThatItDoesNotEmulate) {

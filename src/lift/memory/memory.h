@@ -11,9 +11,10 @@ void addBuffer(Table& table);
 void addLds(Table& table);
 void addTransposing(Table& table);
 void addTensor(Table& table);
+void addWaveSync(Table& table);
 
 inline void addAll(Table& table) {
-  for (auto* add : {addScalarMemory, addFlat, addBuffer, addLds, addTransposing, addTensor})
+  for (auto* add : {addScalarMemory, addFlat, addBuffer, addLds, addTransposing, addTensor, addWaveSync})
     add(table);
 }
 
