@@ -126,7 +126,8 @@ bool Allocations::free(const void* start) {
 
 Buffer Allocations::expectBack(const void* start) const {
   std::optional<Buffer> buffer = find(start);
-  require(buffer && buffer->pointer() == start && buffer->origin == Origin::Allocated);
+  require(buffer && buffer->pointer() == start &&
+          (buffer->origin == Origin::Allocated || (buffer->origin == Origin::Adopted && buffer->lender)));
   if (buffer->lender)
     buffer->lender->expectBack(*buffer);
   return std::move(*buffer);

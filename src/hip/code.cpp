@@ -20,13 +20,12 @@ std::string fileHolding(const void* address) {
   return isLibrary ? found.dlfo_link_map->l_name : program_invocation_short_name;
 }
 
-/// Device code reaches a managed variable through a pointer of the same name.
-void pointAtManagedVariable(device::Module& module, const Registration& variable) {
-  if (const auto pointer = module.findGlobal(variable.name); pointer && pointer->size == sizeof variable.host)
-    std::memcpy(pointer->address, &variable.host, sizeof variable.host);
-}
-
 } // namespace
+
+void pointAtManagedVariable(device::Module& module, std::string_view name, const void* storage) {
+  if (const auto pointer = module.findGlobal(name); pointer && pointer->size == sizeof storage)
+    std::memcpy(pointer->address, &storage, sizeof storage);
+}
 
 std::shared_ptr<device::Module> loadModule(device::Device& device, const object::Bundle& bundle,
                                            const std::string& owner) {
@@ -96,7 +95,7 @@ const std::shared_ptr<device::Module>& Registry::moduleOf(Gpu& gpu, const FatBin
   }
   for (const Registration& registration : binary.registrations)
     if (registration.kind == Kind::ManagedVariable)
-      pointAtManagedVariable(*module, registration);
+      pointAtManagedVariable(*module, registration.name, registration.host);
   return binary.modules[gpu.ordinal] = std::move(module);
 }
 

@@ -28,6 +28,9 @@ struct LoadedModule {
 std::shared_ptr<device::Module> loadModule(device::Device& device, const object::Bundle& bundle,
                                            const std::string& owner);
 
+/// Device code reaches a managed variable through a pointer of the same name.
+void pointAtManagedVariable(device::Module& module, std::string_view name, const void* storage);
+
 /// Finds kernels and variables by their host addresses. A binary is parsed when the first of them is asked for.
 class Registry {
 public:

@@ -10,12 +10,35 @@ void* Pool::allocateWhenThereIsRoom(size_t size) {
   return runtime_.allocations.allocate(gpu, size, {}, shared_from_this());
 }
 
-void* Pool::allocate(size_t size) {
-  require(limit_ == 0 || size <= limit_ - std::min(limit_, get(Attribute::Used)), Status::OutOfMemory);
+/// Only a block of the very size will do, so that its bounds stay exact. A tool must see every allocation begin and
+/// end.
+void* Pool::reuse(const Stream& stream, size_t size) {
+  const std::lock_guard lock(mutex_);
+  const auto found = std::ranges::find_if(queued_, [&](void* start) {
+    const Loan& loan = loans_.at(start);
+    return loan.size == size && loan.followers.contains(stream.id);
+  });
+  if (found == queued_.end() || gpu.device.observer() != nullptr)
+    return nullptr;
+  void* start = queued_.extract(found).value();
+  Loan& loan = loans_.at(start);
+  loan = {.size = size, .voidFrees = loan.voidFrees + 1};
+  returning_ -= size;
+  used_ += size;
+  mostUsed_ = std::max(mostUsed_, used_);
+  return start;
+}
+
+void* Pool::allocate(const Stream& stream, size_t size) {
+  require(!traits.isImported);
+  require(traits.limit == 0 || size <= traits.limit - std::min(traits.limit, get(Attribute::Used)),
+          Status::OutOfMemory);
+  if (void* start = reuse(stream, size))
+    return start;
   void* start = allocateWhenThereIsRoom(size);
 
   const std::lock_guard lock(mutex_);
-  isReturning_[start] = false;
+  loans_[start] = {size};
   for (const auto& [guest, access] : guests_)
     runtime_.allocations.setAccess(start, *guest, access);
   used_ += size;
@@ -27,18 +50,43 @@ void* Pool::allocate(size_t size) {
 
 void Pool::expectBack(const Buffer& buffer) {
   const std::lock_guard lock(mutex_);
-  const auto found = isReturning_.find(buffer.pointer());
-  require(found != isReturning_.end() && !std::exchange(found->second, true));
+  const auto found = loans_.find(buffer.pointer());
+  require(found != loans_.end() && !std::exchange(found->second.isReturning, true));
   used_ -= buffer.size;
   returning_ += buffer.size;
 }
 
+void Pool::noteFree(const void* start, const Marker& place) {
+  const std::lock_guard lock(mutex_);
+  const auto found = loans_.find(start);
+  if (found == loans_.end() || !found->second.isReturning) // Its turn has come already.
+    return;
+  found->second.free = place;
+  found->second.followers = {place.stream->id};
+  queued_.insert(found->first);
+}
+
+void Pool::noteWait(const Stream& stream, const Marker& awaited) {
+  if (get(Attribute::FollowEvents) == 0)
+    return;
+  const std::lock_guard lock(mutex_);
+  for (void* start : queued_)
+    if (Loan& loan = loans_.at(start); loan.free.stream == awaited.stream && loan.free.ticket <= awaited.ticket)
+      loan.followers.insert(stream.id);
+}
+
 void Pool::takeBack(const Buffer& buffer) {
   const std::lock_guard lock(mutex_);
-  const auto node = isReturning_.extract(buffer.pointer());
-  if (node.empty())
+  const auto found = loans_.find(buffer.pointer());
+  if (found == loans_.end())
     return;
-  (node.mapped() ? returning_ : used_) -= buffer.size;
+  if (found->second.voidFrees != 0) {
+    --found->second.voidFrees;
+    return;
+  }
+  (found->second.isReturning ? returning_ : used_) -= buffer.size;
+  queued_.erase(found->first);
+  loans_.erase(found);
   kept_ += buffer.size;
   keepAtMost(threshold_);
   runtime_.allocations.free(buffer.pointer());
@@ -80,7 +128,7 @@ void Pool::setAccess(Gpu& guest, Access access) {
   }
   const std::lock_guard lock(mutex_);
   guests_[&guest] = access;
-  for (const auto& [start, returning] : isReturning_)
+  for (const auto& [start, loan] : loans_)
     runtime_.allocations.setAccess(start, guest, access);
 }
 
@@ -92,7 +140,12 @@ Access Pool::accessOf(const Gpu& guest) const {
 
 Pools::Pools(Runtime& runtime) : runtime_(runtime) {
   for (Gpu& gpu : runtime.gpus)
-    currentOf(gpu) = defaults_[gpu.ordinal] = create(gpu, 0);
+    currentOf(gpu) = defaults_[gpu.ordinal] = create(gpu);
+}
+
+void Pools::noteWait(const Stream& stream, const Marker& awaited) {
+  for (const std::shared_ptr<Pool>& pool : all_.all())
+    pool->noteWait(stream, awaited);
 }
 
 void Pools::destroy(const Pool* handle) {

@@ -89,7 +89,7 @@ Marker Runtime::submit(Stream& stream, Operation operation) {
     return queueRecord(*this, stream, *record->event);
   return streams.enqueue(stream, [this, operation = std::move(operation)] {
     const auto* task = std::get_if<Task>(&operation);
-    if (!streams.isStopping() || (task != nullptr && task->evenAfterFailure))
+    if (!streams.isStopping() || holds_alternative<Free>(operation) || (task != nullptr && task->evenAfterFailure))
       perform(*this, operation);
   });
 }

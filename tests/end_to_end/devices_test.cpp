@@ -19,16 +19,27 @@ TEST_F(RuntimeDevices, HaveTheirOwnMemoryVariablesAndStreams) { expectPasses("ap
 TEST_F(RuntimeDevices, AreChosenByContexts) { expectPasses("contexts"); }
 TEST_F(RuntimeDevices, WaitForValuesInMemory) { expectPasses("values"); }
 TEST_F(RuntimeDevices, AllocateFromPools) { expectPasses("pools"); }
+TEST_F(RuntimeDevices, ReuseABlockWhoseFreeIsQueued) { expectPasses("reuse"); }
 TEST_F(RuntimeDevices, MapOneMemoryTwice) { expectPasses("mappings"); }
 TEST_F(RuntimeDevices, KeepAdvice) { expectPasses("advice"); }
 TEST_F(RuntimeDevices, ShareMemoryWithAnotherProcess) { expectPasses("share"); }
-
+TEST_F(RuntimeDevices, ShareAPoolWithAnotherProcess) { expectPasses("export"); }
 TEST_F(RuntimeDevices, AnswerAsAmdsDo) { expectPasses("answers"); }
 
 TEST_F(RuntimeDevices, LetKernelsAllocateAndTrap) {
   const Outcome outcome = check("heap");
   EXPECT_EQ(outcome.status, 86) << outcome;
   EXPECT_EQ(outcome.output, "9900\nhipErrorLaunchFailure\n") << outcome;
+}
+
+TEST_F(RuntimeDevices, LetGridsMeetOnlyInACooperativeLaunch) {
+  for (const char* command : {"run", "check"}) {
+    const Outcome outcome = workspace.drywave({command, "--devices", "2", testProgram("devices.hip"), "--", "meet"});
+    EXPECT_EQ(outcome.status, 86) << outcome;
+    EXPECT_EQ(outcome.output, "met\n") << outcome;
+    EXPECT_THAT(outcome.errors,
+                AllOf(HasSubstr("only a cooperative launch has a grid barrier"), testing::Not(HasSubstr("race/"))));
+  }
 }
 
 TEST_F(RuntimeDevices, ReachAPeerOnlyWhileThatIsEnabled) {

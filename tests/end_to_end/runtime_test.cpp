@@ -52,7 +52,7 @@ TEST_F(Runtime, LaunchesOnGfx942) { expectLaunchesWork("gfx942", "gfx942:sramecc
 TEST_F(Runtime, LaunchesOnGfx1100) { expectLaunchesWork("gfx1100", "gfx1100 11.0: 48 x 32 lanes"); }
 
 TEST_F(Runtime, ServesNewerProgramsThatOpenItByPath) {
-  compileForHost({testProgram("newer_abi.cpp"), "-o", "program", "-ldl"});
+  compileForHost({testProgram("newer_abi.cpp"), "-std=c++20", "-o", "program", "-ldl"});
   const std::string device =
       "gfx942:sramecc+:xnack-: major 9, warp 64, units 304, cooperative 1, large BAR 1, guard -1\n"
       "by name: 6.0's layout, none for malloc\ntype 0\ntype 1\ntype 2\ntype 3\n";
@@ -61,6 +61,8 @@ TEST_F(Runtime, ServesNewerProgramsThatOpenItByPath) {
   };
   EXPECT_EQ(open("libamdhip64.so.6.3.42134"), "version 6, without 7.1's calls\n" + device);
   EXPECT_EQ(open("libamdhip64.so.7"), "version 7, with 7.1's calls\n" + device);
+  EXPECT_EQ(workspace.drywave({"run", "--arch", "gfx1100", "--", "./program", "libamdhip64.so.7", "batch"}).output,
+            "status 1 at 3: 000000000\nstatus 0 at -1: 123412745\n");
 }
 
 TEST_F(Runtime, WinsOverAnRpathInAChildProcess) {

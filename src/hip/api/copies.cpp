@@ -14,6 +14,18 @@ struct PeerCopy3d {
   Extent extent;
 };
 
+/// hipMemcpy3DBatchOp. Everything counts elements: an array's, or else bytes.
+struct BatchedCopy3d {
+  struct Side {
+    enum class Type : int { Memory = 1, Array } type;
+    void* start;
+    Position numbers; ///< A place in the array, or the length of a row, the height of a slice and a hint.
+  } from, to;
+  Extent extent;
+  int accessOrder;
+  unsigned flags;
+};
+
 namespace {
 
 using enum CopyKind;
@@ -48,14 +60,48 @@ void checkPeers(Runtime& runtime, int one, int other) {
   require(runtime.gpus.has(one) && runtime.gpus.has(other), Status::InvalidDevice);
 }
 
-/// One that waits comes after the earlier work of both devices.
-Status copyToPeer(void* to, int toDevice, const void* from, int fromDevice, size_t size, Ordering ordering = {}) {
-  return copy(ordering, [&](Runtime& runtime) {
-    checkPeers(runtime, toDevice, fromDevice);
-    for (const int ordinal : {toDevice, fromDevice})
-      if (ordering.waits && ordinal != runtime.gpu().ordinal)
-        runtime.streams.synchronize(runtime.streams.nullOf(runtime.gpus[ordinal]));
-    return checkedCopy(runtime, to, from, size, DeviceToDevice);
+Copy checkedPeerCopy(Runtime& runtime, void* to, int toDevice, const void* from, int fromDevice, size_t size) {
+  checkPeers(runtime, toDevice, fromDevice);
+  return checkedCopy(runtime, to, from, size, DeviceToDevice);
+}
+
+Copy checkedBatchedCopy(Runtime& runtime, const BatchedCopy3d& given) {
+  using enum BatchedCopy3d::Side::Type;
+  constexpr int lastAccessOrder = 3;
+  require(!given.extent.isEmpty() && given.accessOrder >= 1 && given.accessOrder <= lastAccessOrder);
+  Copy3d whole{.extent = given.extent, .kind = Default};
+  const void* array = given.to.type == Array ? given.to.start : given.from.type == Array ? given.from.start : nullptr;
+  const size_t elementBytes = array != nullptr ? viewOfArray(runtime, array).elementBytes : 1;
+  const auto describe = [&](const BatchedCopy3d::Side& side, void*& handle, Position& position, Pitched& memory) {
+    if (side.type == Array) {
+      handle = side.start;
+      position = side.numbers;
+      return;
+    }
+    // Zero stands for no padding.
+    const size_t row = side.numbers.x != 0 ? side.numbers.x : given.extent.width;
+    require(side.type == Memory && row <= INT32_MAX);
+    memory = {side.start, row * elementBytes, 0, side.numbers.y != 0 ? side.numbers.y : given.extent.height};
+  };
+  describe(given.from, whole.fromArray, whole.fromPosition, whole.from);
+  describe(given.to, whole.toArray, whole.toPosition, whole.to);
+  return checkedCopy(runtime, whole);
+}
+
+/// Queues nothing unless `describe` gives a checked copy for every index. `failed` is told the one that it refused.
+template <typename Describe>
+Status copyBatch(bool isValid, size_t count, size_t* failed, const Stream* stream, Describe describe) {
+  return call([&](Runtime& runtime) {
+    tellIfAsked(failed, SIZE_MAX);
+    require(isValid && count != 0);
+    std::vector<Copy> copies;
+    for (size_t i = 0; i < count; ++i) {
+      tellIfAsked(failed, i);
+      copies.push_back(describe(runtime, i));
+    }
+    tellIfAsked(failed, SIZE_MAX);
+    for (const Copy& copy : copies)
+      transfer(runtime, copy, queuedOn(stream));
   });
 }
 
@@ -103,11 +149,25 @@ Status hipMemcpyDtoDAsync(void* to, const void* from, size_t size, Stream* strea
   return hipMemcpyAsync(to, from, size, DeviceToDevice, stream);
 }
 
+/// The host does not wait, but the copy comes between the earlier and the later work of both devices.
 Status hipMemcpyPeer(void* to, int toDevice, const void* from, int fromDevice, size_t size) {
-  return copyToPeer(to, toDevice, from, fromDevice, size);
+  return call([&](Runtime& runtime) {
+    const Copy checked = checkedPeerCopy(runtime, to, toDevice, from, fromDevice, size);
+    Stream& own = runtime.streams.nullOf(runtime.gpu());
+    std::vector<Stream*> others;
+    for (Gpu& gpu : runtime.gpus)
+      if (&gpu != &own.gpu && (gpu.ordinal == toDevice || gpu.ordinal == fromDevice))
+        others.push_back(&runtime.streams.nullOf(gpu));
+    for (Stream* other : others)
+      follow(runtime, own, *other);
+    transfer(runtime, checked, queuedOn(nullptr));
+    for (Stream* other : others)
+      follow(runtime, *other, own);
+  });
 }
 Status hipMemcpyPeerAsync(void* to, int toDevice, const void* from, int fromDevice, size_t size, Stream* stream) {
-  return copyToPeer(to, toDevice, from, fromDevice, size, queuedOn(stream));
+  return copy(queuedOn(stream),
+              [&](Runtime& runtime) { return checkedPeerCopy(runtime, to, toDevice, from, fromDevice, size); });
 }
 Status hipMemcpy3DPeer(const PeerCopy3d* parameters) { return copyToPeer3d(parameters); }
 Status hipMemcpy3DPeerAsync(const PeerCopy3d* parameters, Stream* stream) {
@@ -117,18 +177,14 @@ Status hipMemcpy3DPeerAsync(const PeerCopy3d* parameters, Stream* stream) {
 /// The attributes only hint at how soon the sources are read.
 Status hipMemcpyBatchAsync(void** to, void** from, const size_t* sizes, size_t count, const void* /*attributes*/,
                            const size_t* /*firstIndices*/, size_t /*attributeCount*/, size_t* failed, Stream* stream) {
-  return call([&](Runtime& runtime) {
-    tellIfAsked(failed, SIZE_MAX);
-    require(to != nullptr && from != nullptr && sizes != nullptr && count != 0);
-    std::vector<Copy> copies;
-    for (size_t i = 0; i < count; ++i) {
-      tellIfAsked(failed, i);
-      copies.push_back(checkedCopy(runtime, to[i], from[i], sizes[i], Default));
-    }
-    tellIfAsked(failed, SIZE_MAX);
-    for (const Copy& copy : copies)
-      transfer(runtime, copy, queuedOn(stream));
-  });
+  return copyBatch(to != nullptr && from != nullptr && sizes != nullptr, count, failed, stream,
+                   [&](Runtime& runtime, size_t i) { return checkedCopy(runtime, to[i], from[i], sizes[i], Default); });
+}
+
+Status hipMemcpy3DBatchAsync(size_t count, const BatchedCopy3d* copies, size_t* failed, unsigned long long flags,
+                             Stream* stream) {
+  return copyBatch(copies != nullptr && flags == 0, count, failed, stream,
+                   [&](Runtime& runtime, size_t i) { return checkedBatchedCopy(runtime, copies[i]); });
 }
 
 Status hipMemcpy2D(void* to, size_t toPitch, const void* from, size_t fromPitch, size_t width, size_t height,

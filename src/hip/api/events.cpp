@@ -1,5 +1,6 @@
 #include "hip/api/call.h"
 #include "hip/perform.h"
+#include "hip/pool.h"
 #include "hip/shared_memory.h"
 
 #include <bit>
@@ -58,7 +59,9 @@ Status hipStreamWaitEvent(Stream* handle, Event* event, unsigned flags) {
     WaitForEvent wait{runtime.events.find(event), flags == external};
     const std::shared_ptr<Stream> stream = runtime.streams.find(handle, Status::InvalidHandle);
     require(flags == 0 || (wait.external && stream->capture()));
-    runtime.submit(*stream, std::move(wait));
+    const Marker awaited = wait.event->latest().marker;
+    if (runtime.submit(*stream, std::move(wait)).stream)
+      runtime.part<Pools>().noteWait(*stream, awaited);
   });
 }
 

@@ -58,6 +58,12 @@ MakeContents toElsewhere(MakeContents make) {
   };
 }
 
+/// A twin keeps its direction, and for a symbol AMD's runtime takes a wrong one for an attempt to change it.
+Status changeSymbolTwin(ExecutableGraph* executable, Node* node, MakeContents make) {
+  const Status status = changeTwin(executable, node, toElsewhere(std::move(make)));
+  return status == Status::InvalidMemcpyDirection ? endCall(Status::InvalidValue) : status;
+}
+
 MakeContents driverCopyNode(const void* parameters) {
   return [=](Runtime& runtime) -> Contents {
     const DriverCopy3d given = readDriverCopy3d(parameters);
@@ -180,7 +186,7 @@ Status hipGraphMemcpyNodeSetParamsToSymbol(Node* node, const void* symbol, const
 }
 Status hipGraphExecMemcpyNodeSetParamsToSymbol(ExecutableGraph* executable, Node* node, const void* symbol,
                                                const void* from, size_t size, size_t offset, CopyKind kind) {
-  return changeTwin(executable, node, toElsewhere(toSymbolNode(symbol, from, size, offset, kind)));
+  return changeSymbolTwin(executable, node, toSymbolNode(symbol, from, size, offset, kind));
 }
 
 Status hipGraphAddMemcpyNodeFromSymbol(Node** node, Graph* graph, Node* const* after, size_t count, void* to,
@@ -193,7 +199,7 @@ Status hipGraphMemcpyNodeSetParamsFromSymbol(Node* node, void* to, const void* s
 }
 Status hipGraphExecMemcpyNodeSetParamsFromSymbol(ExecutableGraph* executable, Node* node, void* to, const void* symbol,
                                                  size_t size, size_t offset, CopyKind kind) {
-  return changeTwin(executable, node, toElsewhere(fromSymbolNode(to, symbol, size, offset, kind)));
+  return changeSymbolTwin(executable, node, fromSymbolNode(to, symbol, size, offset, kind));
 }
 
 Status hipGraphAddMemsetNode(Node** node, Graph* graph, Node* const* after, size_t count, const void* parameters) {

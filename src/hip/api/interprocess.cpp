@@ -1,13 +1,15 @@
-// Memory and events that one process hands to another. A handle names a file without a name, by way of the process
-// that holds it open.
+// Memory, pools and events that one process hands to another. A handle names a file without a name, by way of the
+// process that holds it open.
 #include "hip/api/call.h"
-#include "hip/notes.h"
+#include "hip/api/location.h"
+#include "hip/pool.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 
 namespace drywave::hip {
 
-/// Both hipIpcMemHandle_t and hipIpcEventHandle_t, which are 64 bytes of the runtime's own.
+/// hipIpcMemHandle_t, hipIpcEventHandle_t and hipMemPoolPtrExportData, which are 64 bytes of the runtime's own.
 struct SharedHandle {
   FileAddress file;
   uint64_t size, offset;
@@ -19,10 +21,16 @@ namespace {
 
 class ForeignMemory : public Lender {
 public:
+  /// What came from a pool is freed, and the rest is closed.
+  explicit ForeignMemory(bool isPooled) : isPooled(isPooled) {}
+
+  void expectBack(const Buffer& /*buffer*/) override { require(isPooled); }
   void takeBack(const Buffer& buffer) override {
     if (Runtime::get().allocations.free(buffer.pointer()))
       munmap(buffer.pointer(), buffer.size);
   }
+
+  const bool isPooled;
 };
 
 MemoryFile openFile(const SharedHandle& handle) {
@@ -31,7 +39,24 @@ MemoryFile openFile(const SharedHandle& handle) {
   return MemoryFile(handle.file);
 }
 
+void* adopt(Runtime& runtime, Gpu& gpu, const MemoryFile& file, const SharedHandle& handle, bool isPooled) {
+  require(handle.offset < handle.size);
+  auto* start = static_cast<uint8_t*>(file.map(nullptr, handle.size));
+  require(runtime.allocations.adopt(gpu, start, handle.size, {.name = "another process's memory"},
+                                    Buffer::Origin::Adopted, std::make_shared<ForeignMemory>(isPooled)));
+  for (Gpu& peer : runtime.gpus)
+    runtime.allocations.setAccess(start, peer, Access::ReadWrite);
+  return start + handle.offset;
+}
+
 } // namespace
+
+MemoryFile importFile(const int* shared) {
+  constexpr uintptr_t mostDescriptors = 1 << 20;
+  const auto number = reinterpret_cast<uintptr_t>(shared);
+  return MemoryFile(
+      Descriptor(fcntl(number < mostDescriptors ? static_cast<int>(number) : *shared, F_DUPFD_CLOEXEC, 0)));
+}
 
 extern "C" {
 
@@ -49,21 +74,51 @@ Status hipIpcOpenMemHandle(void** result, SharedHandle handle, unsigned flags) {
   return call([&](Runtime& runtime) {
     const unsigned lazyPeerAccess = programVersion() == 5 ? 0 : 1;
     require(result != nullptr && flags == lazyPeerAccess);
-    auto* start = static_cast<uint8_t*>(openFile(handle).map(nullptr, handle.size));
-    require(runtime.allocations.adopt(runtime.gpu(), start, handle.size, {.name = "another process's memory"},
-                                      Buffer::Origin::Adopted, std::make_shared<ForeignMemory>()));
-    for (Gpu& peer : runtime.gpus)
-      runtime.allocations.setAccess(start, peer, Access::ReadWrite);
-    *result = start + handle.offset;
+    *result = adopt(runtime, runtime.gpu(), openFile(handle), handle, false);
   });
 }
 
 Status hipIpcCloseMemHandle(const void* pointer) {
   return call([&](Runtime& runtime) {
     const std::optional<Buffer> buffer = runtime.allocations.find(pointer);
-    require(buffer && dynamic_cast<ForeignMemory*>(buffer->lender.get()) != nullptr);
+    const auto* foreign = buffer ? dynamic_cast<ForeignMemory*>(buffer->lender.get()) : nullptr;
+    require(foreign != nullptr && !foreign->isPooled);
     runtime.streams.synchronize();
     runtime.allocations.giveBack(buffer->pointer());
+  });
+}
+
+/// The file says nothing, since each pointer that is exported names its own memory.
+Status hipMemPoolExportToShareableHandle(int* descriptor, Pool* pool, int type, unsigned flags) {
+  return call([&](Runtime& runtime) {
+    require(descriptor != nullptr && flags == 0 && type == descriptorHandle &&
+            runtime.part<Pools>().find(pool)->traits.handleTypes == type);
+    *descriptor = MemoryFile(pageBytes).duplicateDescriptor();
+  });
+}
+
+Status hipMemPoolImportFromShareableHandle(Pool** pool, const int* shared, int type, unsigned flags) {
+  return call([&](Runtime& runtime) {
+    require(pool != nullptr && shared != nullptr && flags == 0 && type == descriptorHandle);
+    require(importFile(shared).size() == pageBytes);
+    *pool = runtime.part<Pools>().create(runtime.gpu(), {.isImported = true});
+  });
+}
+
+Status hipMemPoolExportPointer(SharedHandle* handle, const void* pointer) {
+  const Status status = call([&](Runtime& runtime) {
+    const std::optional<Buffer> buffer = runtime.allocations.find(pointer);
+    const auto* pool = buffer ? dynamic_cast<Pool*>(buffer->lender.get()) : nullptr;
+    require(pool != nullptr && pool->traits.handleTypes == descriptorHandle);
+  });
+  return status == Status::Success ? hipIpcGetMemHandle(handle, pointer) : status;
+}
+
+Status hipMemPoolImportPointer(void** result, Pool* imported, const SharedHandle* handle) {
+  return call([&](Runtime& runtime) {
+    const std::shared_ptr<Pool> pool = runtime.part<Pools>().find(imported);
+    require(result != nullptr && handle != nullptr && pool->traits.isImported);
+    *result = adopt(runtime, pool->gpu, MemoryFile(handle->file), *handle, true);
   });
 }
 

@@ -31,5 +31,10 @@ struct AccessRule {
 
 /// The only hipMemAllocationType.
 inline constexpr int pinnedAllocation = 1;
+/// The only hipMemAllocationHandleType on Linux.
+inline constexpr int descriptorHandle = 1;
+
+/// Before HIP 7 programs pass the address of a descriptor, and since then the descriptor in the place of an address.
+MemoryFile importFile(const int* shared);
 
 } // namespace drywave::hip

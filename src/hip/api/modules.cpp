@@ -1,22 +1,17 @@
 #include "hip/api/call.h"
 #include "support/file.h"
 
-#include <cstring>
-
 namespace drywave::hip {
 namespace {
 
-/// Device code reaches a managed variable through a pointer, and the module holds its first value under this suffix.
+/// A module holds a managed variable's first value under this suffix.
 constexpr std::string_view managedSuffix = ".managed";
 
 void pointAtManagedVariables(device::Module& module) {
   for (const object::Symbol& symbol : module.code().symbols()) {
     const std::string_view name = symbol.name;
-    if (!name.ends_with(managedSuffix))
-      continue;
-    const auto storage = module.findGlobal(name), pointer = module.findGlobal(name.substr(0, name.rfind('.')));
-    if (storage && pointer && pointer->size == sizeof(void*))
-      std::memcpy(pointer->address, &storage->address, sizeof(void*));
+    if (const auto storage = name.ends_with(managedSuffix) ? module.findGlobal(name) : std::nullopt)
+      pointAtManagedVariable(module, name.substr(0, name.rfind('.')), storage->address);
   }
 }
 

@@ -25,7 +25,7 @@ void* allocateInOrder(Stream& stream, Pool& pool, size_t size) {
   if (size == 0)
     return nullptr;
   const std::shared_ptr<Capture> capture = stream.capture();
-  return capture ? capture->allocate(stream, pool.gpu, size) : pool.allocate(size);
+  return capture ? capture->allocate(stream, pool.gpu, size) : pool.allocate(stream, size);
 }
 
 } // namespace
@@ -52,11 +52,14 @@ Status hipFreeAsync(void* pointer, Stream* handle) {
   return call([&](Runtime& runtime) {
     require(pointer != nullptr);
     const std::shared_ptr<Stream> stream = runtime.streams.find(handle, Status::InvalidHandle);
+    std::shared_ptr<Pool> pool;
     if (!stream->capture()) {
       runtime.streams.checkImplicitCapture(*stream);
-      runtime.allocations.expectBack(pointer);
+      pool = std::dynamic_pointer_cast<Pool>(runtime.allocations.expectBack(pointer).lender);
     }
-    runtime.submit(*stream, Free{pointer});
+    const Marker place = runtime.submit(*stream, Free{pointer});
+    if (pool)
+      pool->noteFree(pointer, place);
   });
 }
 
@@ -85,7 +88,8 @@ Status hipDeviceSetMemPool(int ordinal, Pool* handle) {
 Status hipMemPoolCreate(Pool** pool, const PoolProperties* properties) {
   return call([&](Runtime& runtime) {
     require(pool != nullptr && required(properties).allocationType == pinnedAllocation);
-    *pool = runtime.part<Pools>().create(properties->location.gpu(runtime), properties->limit);
+    *pool =
+        runtime.part<Pools>().create(properties->location.gpu(runtime), {properties->limit, properties->handleTypes});
   });
 }
 

@@ -104,7 +104,7 @@ Properties propertiesOf(const Gpu& gpu) {
   properties.deviceOverlap = properties.asyncEngineCount = properties.streamPrioritiesSupported = 1;
   properties.globalL1CacheSupported = properties.localL1CacheSupported = properties.hostNativeAtomicSupported = 1;
   properties.unifiedAddressing = properties.hostRegisterSupported = properties.canUseHostPointerForRegisteredMem = 1;
-  properties.memoryPoolsSupported = 1;
+  properties.memoryPoolsSupported = properties.memoryPoolHandleTypes = 1;
 
   // The zeros are for what AMD's runtime does not report: cube maps, and the other kinds of plane and volume.
   const auto [linear, side, depth] = imageLimitsOf(target);
@@ -183,6 +183,7 @@ int attributeOf(const Gpu& gpu, int attribute) {
       {88, p.memoryPoolsSupported},
       {89, 1}, // Virtual memory.
       {90, p.hostRegisterSupported},
+      {91, p.memoryPoolHandleTypes},
       {10000, p.clockInstructionRate},
       {10002, p.maxSharedMemoryPerMultiProcessor},
       {10007, p.cooperativeMultiDeviceUnmatched[0]},

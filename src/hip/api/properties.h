@@ -64,7 +64,9 @@ struct Properties {
   size_t reservedSharedMemPerBlock;
   int hostRegisterSupported;
   int sparseArrays, hostRegisterReadOnlySupported, timelineSemaphores, memoryPoolsSupported;
-  std::array<int, 8> otherFeatures;
+  std::array<int, 3> remoteAccess;
+  int memoryPoolHandleTypes;
+  std::array<int, 4> otherFeatures;
   std::array<int, 95> reserved;
   std::array<char, 256> gcnArchName;
   size_t maxSharedMemoryPerMultiProcessor;

@@ -104,8 +104,7 @@ void followOwner(Runtime& runtime, Stream& stream, const std::optional<Buffer>& 
   if (owner == hostOrdinal || owner == stream.gpu.ordinal || (other != owner && other != hostOrdinal) ||
       stream.capture())
     return;
-  for (const Marker& marker : runtime.streams.unfinished(runtime.streams.nullOf(runtime.gpus[owner])))
-    runtime.submit(stream, Task{[marker] { marker.wait(); }});
+  follow(runtime, stream, runtime.streams.nullOf(runtime.gpus[owner]));
 }
 
 void submit(Runtime& runtime, Operation operation, bool isEmpty, const Stream* handle, bool waits) {
@@ -193,6 +192,11 @@ Copy checkedCopyFromSymbol(Runtime& runtime, void* to, const void* symbol, size_
 Fill checkedFill(Runtime& runtime, Box to, Extent extent, uint32_t value, unsigned valueBytes) {
   require(extent.isEmpty() || (extent.width <= to.pitch && isKnown(runtime.allocations, to, extent)));
   return {to, extent, value, valueBytes};
+}
+
+void follow(Runtime& runtime, Stream& stream, Stream& other) {
+  for (const Marker& marker : runtime.streams.unfinished(other))
+    runtime.submit(stream, Task{[marker] { marker.wait(); }});
 }
 
 void transfer(Runtime& runtime, const Copy& copy, Ordering ordering) {

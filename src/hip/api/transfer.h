@@ -79,6 +79,9 @@ struct Ordering {
 
 inline Ordering queuedOn(const Stream* stream) { return {stream, false}; }
 
+/// Makes `stream` wait for all that new work on `other` would wait for.
+void follow(Runtime& runtime, Stream& stream, Stream& other);
+
 /// As on hardware, a copy to or from memory that no device knows is never left running, and no call waits for a
 /// transfer that touches only device memory.
 void transfer(Runtime& runtime, const Copy& copy, Ordering ordering);

@@ -4,7 +4,6 @@
 #include "hip/api/location.h"
 #include "support/bits.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
 
 #include <bit>
@@ -53,8 +52,6 @@ private:
 };
 
 namespace {
-
-constexpr int descriptorHandle = 1;
 
 struct PhysicalMemories : Handles<PhysicalMemory> {
   explicit PhysicalMemories(Runtime& /*runtime*/) {}
@@ -208,14 +205,10 @@ Status hipMemExportToShareableHandle(int* descriptor, PhysicalMemory* handle, in
   });
 }
 
-/// Before HIP 7 programs pass the address of the descriptor, and since then the descriptor in the place of an address.
 Status hipMemImportFromShareableHandle(PhysicalMemory** handle, const int* shared, int type) {
   return call([&](Runtime& runtime) {
     require(handle != nullptr && shared != nullptr && type == descriptorHandle);
-    constexpr uintptr_t mostDescriptors = 1 << 20;
-    const auto number = reinterpret_cast<uintptr_t>(shared);
-    MemoryFile file(
-        Descriptor(fcntl(number < mostDescriptors ? static_cast<int>(number) : *shared, F_DUPFD_CLOEXEC, 0)));
+    MemoryFile file = importFile(shared);
     const MemoryProperties properties{pinnedAllocation, type, {Location::onDevice, runtime.gpu().ordinal}};
     *handle = runtime.part<PhysicalMemories>().add(
         std::make_shared<PhysicalMemory>(runtime.gpu(), std::move(file), properties));

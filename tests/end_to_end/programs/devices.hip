@@ -1,6 +1,7 @@
 // Run with two devices of 64 MiB each. The argument names one of the checks at the end.
 #include "expect.h"
 
+#include <hip/hip_cooperative_groups.h>
 #include <unistd.h>
 
 #include <map>
@@ -163,6 +164,40 @@ void poolsKeepCount() {
   expect(valueAt(static_cast<int*>(block)) == 5);
 }
 
+/// Nothing that is queued here runs before the flag is set.
+void poolsReuseWhatIsQueued() {
+  int *flag = shared<int>(), *seen = shared<int>();
+  hipStream_t first, second;
+  hipEvent_t event;
+  expect(hipStreamCreateWithFlags(&first, hipStreamNonBlocking));
+  expect(hipStreamCreateWithFlags(&second, hipStreamNonBlocking));
+  expect(hipEventCreate(&event));
+  const auto allocate = [](hipStream_t stream, size_t size = 20 * mebibyte) {
+    void* block;
+    expect(hipMallocAsync(&block, size, stream));
+    return static_cast<int*>(block);
+  };
+  const size_t room = freeBytes();
+  expect(hipStreamWaitValue32(first, flag, 1, hipStreamWaitValueEq, ~0U));
+  int* block = allocate(first);
+  for (int round = 0; round < 10; ++round) {
+    expect(hipFreeAsync(block, first));
+    expect(allocate(first) == block);
+  }
+  expect(hipFreeAsync(block, first));
+  expect(allocate(first, mebibyte) != block && allocate(second) != block);
+  expect(hipEventRecord(event, first));
+  expect(hipStreamWaitEvent(second, event, 0));
+  expect(allocate(second) == block);
+  expect(hipStreamWriteValue32(second, block, 6, 0));
+  add<<<1, 1, 0, second>>>(seen, block);
+  __atomic_store_n(flag, 1, __ATOMIC_RELEASE);
+  expect(hipDeviceSynchronize());
+  expect(*seen == 6 && freeBytes() == room - 41 * mebibyte);
+  expect(hipFree(block));
+  expect(freeBytes() == room - 21 * mebibyte);
+}
+
 void oneMemoryHasTwoAddresses() {
   hipMemAllocationProp properties{};
   properties.type = hipMemAllocationTypePinned;
@@ -205,6 +240,11 @@ void adviceIsKeptByPage() {
   expect(hipMemPrefetchAsync(pages, 2 * page + 1, 0, nullptr), hipErrorInvalidValue);
 }
 
+void runAnotherProcess(const std::string& arguments) {
+  std::fflush(nullptr);
+  expect(std::system(("/proc/" + std::to_string(getpid()) + "/exe " + arguments).c_str()) == 0);
+}
+
 void processesShareMemory() {
   int* place = onDevice(0, 20);
   hipIpcMemHandle_t handle;
@@ -212,8 +252,7 @@ void processesShareMemory() {
   expect(hipIpcGetMemHandle(&handle, place));
   expect(hipIpcOpenMemHandle(&opened, handle, hipIpcMemLazyEnablePeerAccess), hipErrorInvalidContext);
   std::fwrite(&handle, sizeof handle, 1, std::fopen("handle", "w"));
-  std::fflush(nullptr);
-  expect(std::system(("/proc/" + std::to_string(getpid()) + "/exe open").c_str()) == 0);
+  runAnotherProcess("open");
   expect(valueAt(place) == 22);
   expect(hipFree(place));
 }
@@ -227,6 +266,93 @@ void openAnothersMemory() {
   add<<<1, 1>>>(opened, two);
   expect(hipFree(opened), hipErrorInvalidValue);
   expect(hipIpcCloseMemHandle(opened));
+}
+
+/// The other process inherits the descriptor.
+struct SharedPool {
+  int descriptor;
+  hipMemPoolPtrExportData pointer;
+};
+
+void processesSharePools() {
+  const hipMemPoolProps properties{
+      hipMemAllocationTypePinned, hipMemHandleTypePosixFileDescriptor, {hipMemLocationTypeDevice, 0}};
+  hipMemPool_t pool, unshared;
+  SharedPool exported;
+  void* block;
+  expect(hipDeviceGetDefaultMemPool(&unshared, 0));
+  expect(hipMemPoolExportToShareableHandle(&exported.descriptor, unshared, properties.handleTypes, 0),
+         hipErrorInvalidValue);
+  expect(hipMemPoolExportPointer(&exported.pointer, onDevice(0, 0)), hipErrorInvalidValue);
+  expect(hipMemPoolCreate(&pool, &properties));
+  expect(hipMallocFromPoolAsync(&block, sizeof(int), pool, nullptr));
+  expect(hipMemsetD32Async(block, 30, 1));
+  expect(hipMemPoolExportToShareableHandle(&exported.descriptor, pool, properties.handleTypes, 0));
+  expect(hipMemPoolExportPointer(&exported.pointer, block));
+  std::fwrite(&exported, sizeof exported, 1, std::fopen("pool", "w"));
+  runAnotherProcess("import");
+  expect(valueAt(static_cast<int*>(block)) == 33);
+}
+
+void importAnothersPool() {
+  SharedPool exported;
+  hipMemPool_t pool;
+  void* block;
+  expect(std::fread(&exported, sizeof exported, 1, std::fopen("pool", "r")) == 1);
+  expect(hipMemPoolImportFromShareableHandle(&pool, &exported.descriptor, hipMemHandleTypePosixFileDescriptor, 0));
+  expect(hipMallocFromPoolAsync(&block, 1, pool, nullptr), hipErrorInvalidValue);
+  expect(hipMemPoolImportPointer(&block, pool, &exported.pointer));
+  const int* three = onDevice(0, 3);
+  add<<<1, 1>>>(static_cast<int*>(block), three);
+  expect(hipIpcCloseMemHandle(block), hipErrorInvalidValue);
+  expect(hipFreeAsync(block, nullptr));
+}
+
+/// In each round every thread of both devices takes its neighbour's value.
+__global__ void rotateAcrossDevices(int* values) {
+  const cooperative_groups::multi_grid_group all = cooperative_groups::this_multi_grid();
+  for (int round = 0; round < 3; ++round) {
+    const int next = values[(all.thread_rank() + 1) % all.size()];
+    all.sync();
+    values[all.thread_rank()] = next;
+    all.sync();
+  }
+}
+
+/// The same with the barrier of AMD's own device library.
+__global__ void rotateWithWaveSync(int* values) {
+  const auto meet = [] {
+    __threadfence();
+    __builtin_amdgcn_ds_gws_barrier(gridDim.x - 1, 0);
+  };
+  for (int round = 0; round < 3; ++round) {
+    const int next = values[(blockIdx.x + 1) % gridDim.x];
+    meet();
+    values[blockIdx.x] = next;
+    meet();
+  }
+}
+
+void gridsMeet() {
+  int* values = shared<int>(2 * 3 * 70);
+  void* arguments[] = {&values};
+  hipLaunchParams launches[2];
+  for (const int ordinal : {1, 0}) {
+    expect(hipSetDevice(ordinal));
+    launches[ordinal] = {reinterpret_cast<void*>(rotateAcrossDevices), 3, 70, arguments};
+    expect(hipStreamCreate(&launches[ordinal].stream));
+  }
+  values[1] = 1;
+  values[211] = 2;
+  expect(hipLaunchCooperativeKernelMultiDevice(launches, 2, 0));
+  expect(values[418] == 1 && values[208] == 2 && values[1] == 0 && values[211] == 0);
+
+  values[1] = 3;
+  expect(hipLaunchCooperativeKernel(rotateWithWaveSync, 20, 1, arguments, 0, nullptr));
+  expect(hipDeviceSynchronize());
+  expect(values[18] == 3 && values[1] == 0);
+  std::puts("met");
+  rotateWithWaveSync<<<1, 1>>>(values);
 }
 
 /// Where AMD's runtime answers otherwise than one would guess.
@@ -247,6 +373,16 @@ void answersAreAmds() {
   __atomic_store_n(flag, 1, __ATOMIC_RELEASE);
   expect(hipStreamSynchronize(nullptr));
   expect(*seen == 5);
+
+  // The host does not wait for a copy between peers, but the later work of both does.
+  int* copied = onDevice(1, 0);
+  expect(hipSetDevice(0));
+  expect(hipStreamWaitValue32(nullptr, flag, 2, hipStreamWaitValueEq, ~0U));
+  expect(hipMemcpyPeer(copied, 1, place, 0, sizeof(int)));
+  expect(hipSetDevice(1));
+  expect(hipStreamQuery(nullptr), hipErrorNotReady);
+  __atomic_store_n(flag, 2, __ATOMIC_RELEASE);
+  expect(valueAt(copied) == 5);
 
   // Unlike a copy of one row within a device, one of several is waited for.
   int* rows;
@@ -282,9 +418,13 @@ void listDevices() {
 
 int main(int, char** argv) {
   const std::map<std::string, void (*)()> checks{
-      {"apart", devicesAreApart},       {"peers", peersReachEachOther},   {"contexts", contextsChooseDevices},
-      {"values", streamsWaitForValues}, {"pools", poolsKeepCount},        {"mappings", oneMemoryHasTwoAddresses},
-      {"advice", adviceIsKeptByPage},   {"share", processesShareMemory},  {"open", openAnothersMemory},
-      {"answers", answersAreAmds},      {"heap", kernelsAllocateAndTrap}, {"list", listDevices}};
+      {"apart", devicesAreApart},          {"peers", peersReachEachOther},
+      {"contexts", contextsChooseDevices}, {"values", streamsWaitForValues},
+      {"pools", poolsKeepCount},           {"mappings", oneMemoryHasTwoAddresses},
+      {"advice", adviceIsKeptByPage},      {"share", processesShareMemory},
+      {"open", openAnothersMemory},        {"answers", answersAreAmds},
+      {"heap", kernelsAllocateAndTrap},    {"list", listDevices},
+      {"reuse", poolsReuseWhatIsQueued},   {"export", processesSharePools},
+      {"import", importAnothersPool},      {"meet", gridsMeet}};
   checks.at(argv[1])();
 }

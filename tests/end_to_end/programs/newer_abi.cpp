@@ -6,13 +6,49 @@
 #include <cstring>
 #include <initializer_list>
 
-int main(int, char** argv) {
+/// Copies a 2 x 2 corner of padded rows into the middle of an array, and reads all of that back.
+void copyInABatch(auto call) {
+  struct Side {
+    int type;
+    void* start;
+    size_t numbers[3];
+  };
+  struct Copy {
+    Side from, to;
+    size_t extent[3];
+    int accessOrder = 1, flags = 0;
+  };
+  constexpr int memory = 1, array = 2, channels[5] = {16, 0, 0, 0, 0};
+  void* handle = nullptr;
+  call("hipMallocArray", "hip_4.2", &handle, channels, size_t{3}, size_t{3}, 0);
+  short given[9] = {1, 2, 3, 4, 5, 6, 7, 8, 9}, result[9] = {};
+  Copy copies[] = {{{memory, given}, {array, handle}, {3, 3, 1}},
+                   {{memory, given, {3}}, {array, handle, {1, 1}}, {2, 2, 1}},
+                   {{array, handle}, {memory, result}, {3, 3, 1}},
+                   {{array, handle, {1}}, {memory, result}, {3, 3, 1}}};
+  for (const size_t count : {4, 3}) {
+    size_t failed = 0;
+    const int status = call("hipMemcpy3DBatchAsync", "hip_7.1", count, copies, &failed, 0ULL, nullptr);
+    call("hipDeviceSynchronize", "hip_4.2");
+    std::printf("status %d at %zd: ", status, failed);
+    for (const short number : result)
+      std::printf("%d", number);
+    std::puts("");
+  }
+}
+
+int main(int count, char** argv) {
   void* library = dlopen(argv[1], RTLD_NOW);
   if (library == nullptr)
     return std::puts(dlerror());
   const auto call = [=](const char* name, const char* version, auto... arguments) {
     return reinterpret_cast<int (*)(decltype(arguments)...)>(dlvsym(library, name, version))(arguments...);
   };
+
+  if (count > 2) {
+    copyInABatch(call);
+    return 0;
+  }
 
   int version = 0;
   call("hipRuntimeGetVersion", "hip_4.2", &version);

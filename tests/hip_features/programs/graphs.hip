@@ -107,6 +107,8 @@ void transfers() {
   expect(hipGraphAddHostNode(&host, graph, &kernel, 1, &negate));
   hipGraphExec_t executable = instantiate(graph);
   expect(run(executable) == -75);
+  expect(hipGraphExecMemcpyNodeSetParamsToSymbol(executable, copy, &variable, scratch, 4, 0, hipMemcpyDeviceToHost),
+         hipErrorInvalidValue);
 
   expect(hipGraphAddMemcpyNode1D(&copy, graph, nullptr, 0, scratch, number, 5, hipMemcpyDefault), hipErrorInvalidValue);
   expect(printDot(graph, "graph.dot", 1));
