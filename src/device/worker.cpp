@@ -123,6 +123,8 @@ void Worker::startWorkgroups() {
   const Dispatch& dispatch = execution_->dispatch();
   const uint64_t endOfStretch = runner_.spent() + longestStretch;
   uint64_t room = capacity_ - std::min<uint64_t>(capacity_, residents_.size());
+  if (room == 0 && batch_.next < residents_.begin()->first)
+    room = 1; // It is inherited, and all the residents may be waiting for it.
   for (Dim3 id = dispatch.idOf(batch_.next); !batch_.empty() && room != 0 && runner_.spent() < endOfStretch;
        dispatch.advance(id, batch_.next)) {
     Workgroup& workgroup = spare();
@@ -138,10 +140,13 @@ void Worker::startWorkgroups() {
 void Worker::giveTurn() {
   if (residents_.empty())
     return;
-  const auto next = residents_.lower_bound(nextTurn_);
+  // The others most likely wait for the oldest, and a round of thousands that poll takes long.
+  favoursOldest_ = polling_ && !favoursOldest_;
+  const auto next = residents_.lower_bound(favoursOldest_ ? 0 : nextTurn_);
   const auto resident = next != residents_.end() ? next : residents_.begin();
   Workgroup& workgroup = *resident->second;
-  nextTurn_ = workgroup.index() + 1;
+  if (!favoursOldest_)
+    nextTurn_ = workgroup.index() + 1;
 
   const uint64_t spent = runner_.spent();
   const Workgroup::Outcome outcome =

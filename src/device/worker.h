@@ -61,7 +61,7 @@ private:
   uint64_t capacity_ = 1;
   TimePoint lastAdvance_;
   size_t idleTurns_ = 0; ///< How many of the latest turns only polled.
-  bool advanced_ = false, polling_ = false;
+  bool advanced_ = false, polling_ = false, favoursOldest_ = false;
 };
 
 } // namespace drywave::device

@@ -67,7 +67,7 @@ TEST_F(PtxCommand, WritesHipThatCanBeEdited) {
   ASSERT_EQ(outcome.status, 0) << outcome;
   EXPECT_EQ(resultOf("k.hsaco"), "c");
 
-  EXPECT_EQ(compile({"k.hip", "--emit", "hip", "-o", "other.hip"}).status, 2);
+  EXPECT_EQ(compile({"k.hip", "--emit", "hip", "-o", "other.hip"}).status, 87);
 }
 
 TEST_F(PtxCommand, TellsAMistakeFromWhatIsUnsupportedAndKeepsTheOutput) {
