@@ -103,7 +103,8 @@ struct WaitCount {
 struct Fence {
   bool writesBack = false, invalidates = false;
   Scope scope = Scope::Device;
-  uint8_t padding[5]{};
+  bool kept = false; ///< By the optimiser, for a GPU.
+  uint8_t padding[4]{};
 };
 
 /// An observer looks only at the lanes of a probe's mask. One that has no results and an empty mask may be left out.

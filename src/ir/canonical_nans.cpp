@@ -10,12 +10,13 @@ namespace drywave::ir {
 namespace {
 
 bool computesFloat(const Node& node) {
-  return isBetween(node.op, Op::FAdd, Op::FConvert) && node.mode.format != Format::F16;
+  const bool elementary = isBetween(node.op, Op::FScale, Op::FCos); // Left only for a GPU.
+  return (isBetween(node.op, Op::FAdd, Op::FConvert) || elementary) && node.mode.format != Format::F16;
 }
 
 bool ignoresWhichNan(const Node& node) {
   return (isBetween(node.op, Op::FAdd, Op::FConvert) && node.inputMode().format != Format::F16) ||
-         isBetween(node.op, Op::FToU32, Op::FLessEq) || node.op == Op::FCanonical;
+         isBetween(node.op, Op::FToU32, Op::FLessEq) || isBetween(node.op, Op::FCanonical, Op::FCos);
 }
 
 bool editsFloat(Op op) { return op == Op::FNeg || op == Op::FAbs || op == Op::FFlush; }

@@ -185,12 +185,16 @@ private:
 } // namespace
 
 Region expandFloats(Region region) {
+  return expandFloatsExcept(std::move(region), [](const Node&) { return false; });
+}
+
+Region expandFloatsExcept(Region region, const std::function<bool(const Node&)>& isNative) {
   Builder builder(region);
   std::vector<std::pair<Value, Value>> replacements;
   for (Value value : liveNodes(region)) {
     const Node& node = region[value];
     // Even a primitive conversion to f16 must first make its NaN canonical.
-    if (isFloat(node.op) && (!isPrimitive(node) || node.mode.format == Format::F16)) {
+    if (isFloat(node.op) && (!isPrimitive(node) || node.mode.format == Format::F16) && !isNative(node)) {
       builder.address = node.address;
       replacements.emplace_back(value, Expansion(builder).expand(node));
     }

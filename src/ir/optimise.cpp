@@ -6,17 +6,6 @@
 namespace drywave::ir {
 namespace {
 
-struct Pass {
-  std::string_view name;
-  Region (*run)(Region);
-};
-
-constexpr std::array passes = {
-    Pass{"promote", promoteRegisters}, Pass{"simplify", simplify},   Pass{"hidden-lanes", dropHiddenLanes},
-    Pass{"simplify", simplify},        Pass{"floats", expandFloats}, Pass{"nans", canonicaliseNans},
-    Pass{"addresses", splitAddresses},
-};
-
 void show(const Region& region, std::string_view stage) {
   if (!isPrinted(stage))
     return;
@@ -32,6 +21,16 @@ bool isPrinted(std::string_view stage) {
 }
 
 Region optimise(Region region) {
+  return runPasses(std::move(region), {{"promote", promoteRegisters},
+                                       {"simplify", simplify},
+                                       {"hidden-lanes", dropHiddenLanes},
+                                       {"simplify", simplify},
+                                       {"floats", expandFloats},
+                                       {"nans", canonicaliseNans},
+                                       {"addresses", splitAddresses}});
+}
+
+Region runPasses(Region region, std::initializer_list<Pass> passes) {
   show(region, "lifted");
   for (const Pass& pass : passes) {
     region = pass.run(std::move(region));

@@ -2,10 +2,19 @@
 
 #include "ir/region.h"
 
+#include <functional>
+
 namespace drywave::ir {
 
 /// Turns what the lifter made into what the engines for the CPU run.
 Region optimise(Region region);
+
+struct Pass {
+  std::string_view name;
+  std::function<Region(Region)> run;
+};
+/// Runs the passes on what the lifter made, and verifies the result.
+Region runPasses(Region region, std::initializer_list<Pass> passes);
 
 /// Whether DRYWAVE_PRINT_IR asks to see the IR after this stage: "lifted", a pass, "plan", or "all" of them.
 bool isPrinted(std::string_view stage);
@@ -24,6 +33,8 @@ Region simplify(Region region);
 Region dropHiddenLanes(Region region);
 /// Rewrites float operations in terms of those that a CPU has.
 Region expandFloats(Region region);
+/// The same for a GPU, which does the operations that are `native` as they are.
+Region expandFloatsExcept(Region region, const std::function<bool(const Node&)>& isNative);
 /// Makes NaNs canonical where their bits can be seen.
 Region canonicaliseNans(Region region);
 /// Splits addresses into what is uniform and what varies.

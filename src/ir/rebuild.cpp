@@ -10,6 +10,10 @@ bool isConditional(const Node& effect) {
   return effect.op == Op::StopIf || (effect.op == Op::Probe && effect.as<Probe>().results == 0);
 }
 
+bool isOnlyForObservers(const Node& effect) {
+  return effect.op == Op::Wait || (effect.op == Op::Fence && !effect.as<Fence>().kept);
+}
+
 class Rebuilder {
 public:
   explicit Rebuilder(const Region& old)
@@ -51,7 +55,7 @@ private:
       const Node& node = old_[value];
       if (isTerminator(node.op))
         blocks_[node.block].terminator = value;
-      else if (isPinned(node.op) && node.op != Op::Phi && node.op != Op::Wait && node.op != Op::Fence)
+      else if (isPinned(node.op) && node.op != Op::Phi && !isOnlyForObservers(node))
         blocks_[node.block].effects.push_back(value);
     }
     for (BlockId block = 0; block < blocks_.size(); ++block) {

@@ -1,1 +1,1 @@
-drywave_library(engine_codegen USES engine_core LIBRARIES drywave::llvm)
+drywave_library(engine_codegen USES engine_core engine_arithmetic LIBRARIES drywave::llvm)

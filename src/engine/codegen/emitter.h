@@ -1,6 +1,7 @@
 // The parts of the code generator, and what they share. Only this folder includes it.
 #pragma once
 
+#include "engine/arithmetic/arithmetic.h"
 #include "engine/core/plan.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -9,9 +10,6 @@ namespace drywave::engine::codegen {
 
 using Builder = llvm::IRBuilder<>;
 using Conditions = llvm::SmallVector<llvm::Value*, 8>;
-
-/// A primitive lane-wise operation on scalars or on strips. Floats come and go as integers of their width.
-llvm::Value* emitArithmetic(Builder& builder, const ir::Node& node, llvm::ArrayRef<llvm::Value*> operands);
 
 /// The function that is being written, and its view of the wave.
 class Emitter {

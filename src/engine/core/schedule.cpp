@@ -1,8 +1,7 @@
-// Gives every floating node a block, as in Click's global code motion: the latest one, unless an earlier one lies in
-// fewer loops. Then orders each block as the guest code was ordered, and cuts it into phases.
+// Cuts each block into phases.
 
 #include "engine/core/plan.h"
-#include "ir/analysis.h"
+#include "ir/placement.h"
 
 namespace drywave::engine {
 namespace {
@@ -15,107 +14,19 @@ constexpr size_t maxLaneOperations = 200, maxLoadedDwords = 48;
 class Scheduler {
 public:
   explicit Scheduler(Plan& plan)
-      : plan_(plan), region_(plan.region), flow_(region_), homes_(region_.size(), none),
-        members_(region_.blocks.size()), previousEffects_(region_.size(), none), levels_(region_.size()) {}
+      : plan_(plan), region_(plan.region), placement_(region_), levels_(region_.size()), visited_(region_.size()) {}
 
   void run() {
     plan_.blocks.resize(region_.blocks.size());
-    const std::vector<Value> live = liveNodes(region_);
-    chainEffects(live);
-    chooseBlocks(inDependenceOrder(live, none));
-    for (BlockId block = 0; block < members_.size(); ++block) {
-      std::vector<Value>& members = members_[block];
-      std::sort(members.begin(), members.end(),
-                [&](Value a, Value b) { return std::pair(region_[a].address, a) < std::pair(region_[b].address, b); });
-      formPhases(block, inDependenceOrder(members, block));
+    for (BlockId block = 0; block < plan_.blocks.size(); ++block) {
+      const ir::Placement::Contents& contents = placement_.blocks[block];
+      plan_.blocks[block].phis = contents.phis;
+      plan_.blocks[block].terminator = contents.terminator;
+      formPhases(block, contents.body);
     }
   }
 
 private:
-  void chainEffects(const std::vector<Value>& live) {
-    std::vector<Value> latest(region_.blocks.size(), none);
-    for (Value value : live) {
-      const Node& node = region_[value];
-      if (node.op == Op::Phi)
-        plan_.blocks[node.block].phis.push_back(value);
-      else if (isTerminator(node.op))
-        plan_.blocks[node.block].terminator = value;
-      else if (isPinned(node.op))
-        previousEffects_[value] = std::exchange(latest[node.block], value);
-    }
-  }
-
-  /// `values` in their order, except that each follows what it needs. With a block, only nodes of that block count.
-  std::vector<Value> inDependenceOrder(const std::vector<Value>& values, BlockId block) {
-    std::vector<Value> order, path;
-    ++visit_;
-    visited_.resize(region_.size());
-    auto enter = [&](Value value) {
-      if (value == none || visited_[value] == visit_ || (block != none && homes_[value] != block))
-        return false;
-      visited_[value] = visit_;
-      path.push_back(value);
-      return true;
-    };
-    for (Value root : values)
-      for (enter(root); !path.empty();) {
-        const Node& node = region_[path.back()];
-        if (node.op == Op::Phi ||
-            !(enter(previousEffects_[path.back()]) || std::any_of(node.operands.begin(), node.operands.end(), enter))) {
-          order.push_back(path.back());
-          path.pop_back();
-        }
-      }
-    return order;
-  }
-
-  void chooseBlocks(const std::vector<Value>& order) {
-    auto useIn = [&](Value value, BlockId block) {
-      homes_[value] = homes_[value] == none ? block : flow_.commonDominator(homes_[value], block);
-    };
-    for (BlockId block = 0; block < region_.blocks.size(); ++block)
-      for (Value phi : plan_.blocks[block].phis)
-        for (unsigned i = 0; i < region_[phi].operands.size(); ++i)
-          useIn(region_[phi][i], region_.blocks[block].predecessors[i]);
-    for (size_t i = order.size(); i-- > 0;) {
-      const Value value = order[i];
-      const Node& node = region_[value];
-      homes_[value] =
-          isPinned(node.op) ? node.block : besideOperands(node.block, leastNested(node.block, homes_[value]));
-      if (node.op != Op::Phi)
-        for (Value operand : node.operands)
-          useIn(operand, homes_[value]);
-    }
-    for (Value value : order) {
-      const Node& node = region_[value];
-      if (node.op == Op::Part)
-        homes_[value] = homes_[node[0]];
-      else if (node.op == Op::Constant || node.op == Op::Phi || isTerminator(node.op))
-        homes_[value] = none;
-      else
-        members_[homes_[value]].push_back(value);
-    }
-  }
-
-  BlockId leastNested(BlockId earliest, BlockId latest) const {
-    BlockId best = latest;
-    for (BlockId block = latest; block > earliest && flow_.loopDepth(best) > 0;) {
-      block = flow_.dominator(block);
-      if (flow_.loopDepth(block) < flow_.loopDepth(best))
-        best = block;
-    }
-    return best;
-  }
-
-  /// Moving past a barrier saves no work, and would part a node from the loads that feed it.
-  BlockId besideOperands(BlockId earliest, BlockId chosen) const {
-    BlockId block = chosen;
-    while (block > earliest && region_.blocks[block].predecessors.size() == 1 &&
-           region_.blocks[block - 1].successors == SmallVector<BlockId, 2>{block})
-      --block;
-    return block == earliest ? earliest : chosen;
-  }
-
   /// A node joins the phase that is being filled if it can. A value's level is 2p when it is ready for the serial part
   /// of phase p, and 2p + 1 when it is ready for that phase's strips.
   void formPhases(BlockId block, const std::vector<Value>& order) {
@@ -125,9 +36,10 @@ private:
     auto close = [&] { phases.emplace_back(), loadedDwords = 0; };
     for (Value value : order) {
       const Node& node = region_[value];
-      unsigned needed = previousEffects_[value] == none ? 0 : levels_[previousEffects_[value]];
+      const Value previous = placement_.previousEffects[value];
+      unsigned needed = previous == none ? 0 : levels_[previous];
       for (Value operand : node.operands)
-        if (homes_[operand] == block)
+        if (placement_.homes[operand] == block)
           needed = std::max(needed, levels_[operand]);
 
       if (node.op == Op::Part) {
@@ -202,10 +114,7 @@ private:
 
   Plan& plan_;
   const ir::Region& region_;
-  ir::ControlFlow flow_;
-  std::vector<BlockId> homes_;
-  std::vector<std::vector<Value>> members_;
-  std::vector<Value> previousEffects_;
+  ir::Placement placement_;
   std::vector<unsigned> levels_, visited_;
   unsigned visit_ = 0;
 };

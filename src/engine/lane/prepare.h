@@ -8,8 +8,8 @@
 namespace drywave::engine::lane {
 
 struct Preparation {
-  /// Whether the back end does this float operation itself. It is asked with flushing already taken out of the node,
-  /// and only about what a CPU would not do in one instruction.
+  /// Whether the back end does this float operation itself, with the node's rounding and flushing. It is asked about
+  /// those on halves and those that are not ir::isPrimitive. A half that it computes must have the canonical NaN.
   std::function<bool(const ir::Node&)> isNative;
   /// Fits the matrix products to the back end.
   std::function<ir::Region(ir::Region)> matrices;

@@ -1,12 +1,13 @@
 // The primitive operations in LLVM IR. Each must give the bits that its function in ir/evaluate.h gives.
 
-#include "engine/codegen/emitter.h"
+#include "engine/arithmetic/arithmetic.h"
 
-namespace drywave::engine::codegen {
+namespace drywave::engine {
 namespace {
 
 using ir::Format, ir::Op;
 using llvm::Value;
+using Builder = llvm::IRBuilder<>;
 namespace intrinsic = llvm::Intrinsic;
 
 class Arithmetic {
@@ -200,4 +201,4 @@ Value* emitArithmetic(Builder& builder, const ir::Node& node, llvm::ArrayRef<Val
   return isFloat(node.op) ? arithmetic.onFloats() : arithmetic.onIntegers();
 }
 
-} // namespace drywave::engine::codegen
+} // namespace drywave::engine

@@ -1,0 +1,1 @@
+drywave_library(engine_arithmetic USES ir LIBRARIES drywave::llvm)
