@@ -1,4 +1,6 @@
 // The matrix instructions of RDNA 3, RDNA 4 and gfx1250. All work on 16x16 matrices.
+#include "lift/matrix/wmma.h"
+
 #include "lift/matrix/family.h"
 #include "lift/matrix/narrow_floats.h"
 #include "lift/matrix/product.h"
@@ -14,22 +16,6 @@ using target::MatrixUnit;
 Layout halved(unsigned depth, unsigned bits, unsigned waveSize) {
   const auto top = static_cast<uint8_t>(std::countr_zero(depth) - 1);
   return waveSize == 64 && depth * bits >= 128 ? Layout{{top, static_cast<uint8_t>(top - 1)}} : Layout{{top}};
-}
-
-void layOut(ProductForm& form, MatrixUnit unit, bool mixed) {
-  const unsigned groups = form.waveSize / 16;
-  form.copied = unit == MatrixUnit::Rdna3;
-  const auto factor = [&](Element element, unsigned depth) {
-    const unsigned bits = encodingOf(element).bits, spread = depth / form.terms();
-    if (form.copied)
-      return Layout{};
-    if (unit == MatrixUnit::Rdna4)
-      return bits == 16 ? Layout::dealt(depth / 4, groups) : halved(depth, bits, form.waveSize);
-    return Layout::dealt(bits == 32 ? 2 : bits < 8 ? 32 : mixed ? 16 : 8 * spread, groups);
-  };
-  form.a.layout = factor(form.a.element, form.terms());
-  form.b.layout = factor(form.b.element, form.depth);
-  form.c.layout = unit == MatrixUnit::Rdna3 ? Layout::dealt(1, groups) : halved(16, 32, form.waveSize);
 }
 
 /// The number of a named modifier's value, of which the first is the default.
@@ -144,7 +130,7 @@ void liftWmma(Lifter& lifter) {
 
   Product product(lifter);
   chooseElements(lifter, product);
-  layOut(product.form, lifter.target().matrixUnit, product.mixed);
+  layOutWmma(product.form, lifter.target().matrixUnit, product.mixed);
   product.readFactors();
   const Accumulators accumulators(lifter);
   product.c = accumulators.read(product);
@@ -163,6 +149,22 @@ void liftWmma(Lifter& lifter) {
 }
 
 } // namespace
+
+void layOutWmma(ProductForm& form, MatrixUnit unit, bool mixed) {
+  const unsigned groups = form.waveSize / 16;
+  form.copied = unit == MatrixUnit::Rdna3;
+  const auto factor = [&](Element element, unsigned depth) {
+    const unsigned bits = encodingOf(element).bits, spread = depth / form.terms();
+    if (form.copied)
+      return Layout{};
+    if (unit == MatrixUnit::Rdna4)
+      return bits == 16 ? Layout::dealt(depth / 4, groups) : halved(depth, bits, form.waveSize);
+    return Layout::dealt(bits == 32 ? 2 : bits < 8 ? 32 : mixed ? 16 : 8 * spread, groups);
+  };
+  form.a.layout = factor(form.a.element, form.terms());
+  form.b.layout = factor(form.b.element, form.depth);
+  form.c.layout = unit == MatrixUnit::Rdna3 ? Layout::dealt(1, groups) : halved(16, 32, form.waveSize);
+}
 
 void addWmma(Table& table) {
   for (const char* pattern : {
