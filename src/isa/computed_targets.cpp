@@ -25,10 +25,22 @@ public:
     return sawProgramCounter_ ? value : std::nullopt;
   }
 
+  Value addressAfter(uint32_t index, Registers pair) {
+    const auto after = [&](uint16_t number) {
+      return writes(index, number) ? writtenBy(index, number) : valueOf(number, index);
+    };
+    const Value low = after(pair.first), high = after(pair.first + 1);
+    return low && high && sawProgramCounter_ ? Value(*high << 32 | *low) : std::nullopt;
+  }
+
 private:
+  bool writes(uint32_t index, uint16_t number) const {
+    return std::ranges::any_of(flow_[index].effects.uses,
+                               [&](const Use& use) { return use.writes() && use.registers.overlaps({number, 1}); });
+  }
+
   /// The one step that gives the register the value which it has before `index`.
   std::optional<uint32_t> definitionOf(uint16_t number, uint32_t index) const {
-    const auto defines = [&](const Use& use) { return use.writes() && use.registers.overlaps({number, 1}); };
     std::optional<uint32_t> found;
     std::unordered_set<uint32_t> seen;
     for (std::vector pending{index}; !pending.empty();) {
@@ -39,7 +51,7 @@ private:
       for (const uint32_t earlier : flow_[later].predecessors) {
         if (!seen.insert(earlier).second)
           continue;
-        if (std::ranges::none_of(flow_[earlier].effects.uses, defines))
+        if (!writes(earlier, number))
           pending.push_back(earlier);
         else if (std::exchange(found, earlier))
           return std::nullopt;
@@ -50,10 +62,14 @@ private:
 
   Value valueOf(uint16_t number, uint32_t index) {
     const std::optional<uint32_t> definition = budget_-- > 0 ? definitionOf(number, index) : std::nullopt;
-    const Value result = definition ? resultOf(*definition) : std::nullopt;
+    return definition ? writtenBy(*definition, number) : std::nullopt;
+  }
+
+  Value writtenBy(uint32_t index, uint16_t number) {
+    const Value result = resultOf(index);
     if (!result)
       return std::nullopt;
-    const Instruction& instruction = flow_[*definition].instruction;
+    const Instruction& instruction = flow_[index].instruction;
     if (number != Scc)
       return *result >> 32 * (number - Registers::of(instruction.operands[0], 64).first) & UINT32_MAX;
     return instruction.mnemonic.ends_with("u32") ? Value(*result >> 32 & 1) : std::nullopt;
@@ -104,6 +120,10 @@ private:
 
 std::optional<uint64_t> computedTargetOf(const ControlFlow& flow, uint32_t index) {
   return Evaluator(flow).targetOf(index);
+}
+
+std::optional<uint64_t> computedAddressAfter(const ControlFlow& flow, uint32_t index, Registers pair) {
+  return Evaluator(flow).addressAfter(index, pair);
 }
 
 } // namespace drywave::isa

@@ -35,25 +35,30 @@ private:
 };
 
 /// Whether the code does not say which registers the instruction, or those that follow it, reach.
-bool indexesRegisters(const Instruction& instruction);
+bool indexesRegisters(const Instruction& instruction, const target::Target& target);
 
 /// A VGPR is live if any of its lanes is, active or not.
 class Liveness {
 public:
   /// `unknown` is what code that is not in sight may read: callees, the caller, and indexed accesses.
-  Liveness(const ControlFlow& flow, unsigned waveSize, bool isKernel, const RegisterSet& unknown);
+  Liveness(const ControlFlow& flow, const target::Target& target, unsigned waveSize, bool isKernel,
+           const RegisterSet& unknown);
 
   const RegisterSet& before(uint32_t step) const { return before_[step]; }
   RegisterSet after(uint32_t step) const;
   /// Whether EXEC is sure to hold, before the step, every lane that the wave started with.
   bool hasAllLanes(uint32_t step) const { return allLanes_[step]; }
+  /// The s_set_gpr_idx_on or s_set_gpr_idx_mode that is in force before the step, or null.
+  const Instruction* indexing(uint32_t step) const { return indexing_[step]; }
 
 private:
   RegisterSet through(uint32_t step) const;
 
   const ControlFlow& flow_;
+  const target::Target& target_;
   RegisterSet unknown_;
   std::vector<bool> allLanes_;
+  std::vector<const Instruction*> indexing_;
   std::vector<RegisterSet> before_;
 };
 

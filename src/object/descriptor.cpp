@@ -1,5 +1,6 @@
 #include "object/descriptor.h"
 
+#include "support/bits.h"
 #include "support/byte_reader.h"
 #include "support/error.h"
 
@@ -93,6 +94,60 @@ void decodeSystemRegisters(uint32_t settings, KernelDescriptor& descriptor) {
   descriptor.workitemIdDimensions = std::min(field(settings, COMPUTE_PGM_RSRC2_ENABLE_VGPR_WORKITEM_ID) + 1, 3U);
 }
 
+template <typename Word>
+void set(Word& word, int32_t mask, unsigned value) {
+  word = (word & ~mask) | (value << std::countr_zero(static_cast<uint32_t>(mask)) & mask);
+}
+
+void encodeRegisterCounts(const KernelDescriptor& descriptor, const Target& target, kernel_descriptor_t& raw) {
+  uint64_t vgprs = std::max({descriptor.vgprs, descriptor.accVgprs, 1U});
+  if (target.has(Feature::UnifiedVgprFile)) {
+    const uint64_t accumulatorsFrom = roundUp(std::max(descriptor.vgprs, 1U), 4);
+    set(raw.compute_pgm_rsrc3, COMPUTE_PGM_RSRC3_GFX90A_ACCUM_OFFSET, accumulatorsFrom / 4 - 1);
+    vgprs = accumulatorsFrom + descriptor.accVgprs;
+  }
+  set(raw.compute_pgm_rsrc1, COMPUTE_PGM_RSRC1_GRANULATED_WORKITEM_VGPR_COUNT,
+      divideUp(vgprs, vgprUnit(target, descriptor.waveSize)) - 1);
+  if (target.generation == Generation::Gfx9)
+    set(raw.compute_pgm_rsrc1, COMPUTE_PGM_RSRC1_GRANULATED_WAVEFRONT_SGPR_COUNT,
+        std::max<unsigned>(field(raw.compute_pgm_rsrc1, COMPUTE_PGM_RSRC1_GRANULATED_WAVEFRONT_SGPR_COUNT),
+                           divideUp(descriptor.sgprs + extraSgprs(target), 8) - 1));
+}
+
+void encodeMode(const KernelDescriptor& descriptor, const Target& target, uint32_t& settings) {
+  set(settings, 0xff << COMPUTE_PGM_RSRC1_FLOAT_ROUND_MODE_32_SHIFT, descriptor.floatMode);
+  set(settings, COMPUTE_PGM_RSRC1_GFX9_PLUS_FP16_OVFL, descriptor.fp16Overflow);
+  if (target.generation < Generation::Gfx12) {
+    set(settings, COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_DX10_CLAMP, descriptor.dx10Clamp);
+    set(settings, COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_IEEE_MODE, descriptor.ieeeMode);
+  }
+}
+
+void encodeInitialRegisters(const KernelDescriptor& descriptor, const Target& target, kernel_descriptor_t& raw) {
+  uint16_t& properties = raw.kernel_code_properties;
+  set(properties, KERNEL_CODE_PROPERTY_ENABLE_SGPR_PRIVATE_SEGMENT_BUFFER, descriptor.privateSegmentBuffer);
+  set(properties, KERNEL_CODE_PROPERTY_ENABLE_SGPR_DISPATCH_PTR, descriptor.dispatchPtr);
+  set(properties, KERNEL_CODE_PROPERTY_ENABLE_SGPR_QUEUE_PTR, descriptor.queuePtr);
+  set(properties, KERNEL_CODE_PROPERTY_ENABLE_SGPR_KERNARG_SEGMENT_PTR, descriptor.kernargPtr);
+  set(properties, KERNEL_CODE_PROPERTY_ENABLE_SGPR_DISPATCH_ID, descriptor.dispatchId);
+  set(properties, KERNEL_CODE_PROPERTY_ENABLE_SGPR_FLAT_SCRATCH_INIT, descriptor.flatScratchInit);
+  set(properties, KERNEL_CODE_PROPERTY_ENABLE_SGPR_PRIVATE_SEGMENT_SIZE, descriptor.privateSegmentSize);
+  set(raw.kernarg_preload, KERNARG_PRELOAD_SPEC_LENGTH, descriptor.preloadDwords);
+  set(raw.kernarg_preload, KERNARG_PRELOAD_SPEC_OFFSET, descriptor.preloadOffsetDwords);
+
+  uint32_t& settings = raw.compute_pgm_rsrc2;
+  if (target.generation == Generation::Gfx1250)
+    set(settings, COMPUTE_PGM_RSRC2_GFX125_USER_SGPR_COUNT, descriptor.userSgprs);
+  else
+    set(settings, COMPUTE_PGM_RSRC2_GFX6_GFX120_USER_SGPR_COUNT, descriptor.userSgprs);
+  set(settings, COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_X, descriptor.workgroupIdX);
+  set(settings, COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_Y, descriptor.workgroupIdY);
+  set(settings, COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_Z, descriptor.workgroupIdZ);
+  set(settings, COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_INFO, descriptor.workgroupInfo);
+  set(settings, COMPUTE_PGM_RSRC2_ENABLE_PRIVATE_SEGMENT, descriptor.privateSegment);
+  set(settings, COMPUTE_PGM_RSRC2_ENABLE_VGPR_WORKITEM_ID, descriptor.workitemIdDimensions - 1);
+}
+
 } // namespace
 
 KernelDescriptor decodeDescriptor(ByteView bytes, uint64_t address, const Target& target) {
@@ -110,6 +165,19 @@ KernelDescriptor decodeDescriptor(ByteView bytes, uint64_t address, const Target
   decodeUserSgprs(raw, target, descriptor);
   decodeSystemRegisters(raw.compute_pgm_rsrc2, descriptor);
   return descriptor;
+}
+
+void encodeDescriptor(std::span<uint8_t, descriptorBytes> bytes, uint64_t address, const KernelDescriptor& descriptor,
+                      const Target& target) {
+  auto raw = ByteReader(bytes, "the descriptor").read<kernel_descriptor_t>();
+  raw.kernel_code_entry_byte_offset = static_cast<int64_t>(descriptor.entry - address);
+  raw.group_segment_fixed_size = descriptor.ldsBytes;
+  raw.private_segment_fixed_size = descriptor.scratchBytes;
+  raw.kernarg_size = descriptor.kernargBytes;
+  encodeRegisterCounts(descriptor, target, raw);
+  encodeMode(descriptor, target, raw.compute_pgm_rsrc1);
+  encodeInitialRegisters(descriptor, target, raw);
+  std::memcpy(bytes.data(), &raw, sizeof(raw));
 }
 
 } // namespace drywave::object

@@ -34,6 +34,15 @@ std::optional<target::TargetId> targetOf(const ElfFile& elf) {
   return id;
 }
 
+uint32_t flagsOf(const target::TargetId& id) {
+  constexpr uint32_t firstGenericVersion = 1U << 24;
+  const auto bitsOf = [&](Feature feature, Setting setting) {
+    return id->has(feature) ? 1 + static_cast<uint32_t>(setting) : 0;
+  };
+  return id->elfMachine | bitsOf(Feature::Xnack, id.xnack) << xnackShift |
+         bitsOf(Feature::SramEcc, id.sramEcc) << sramEccShift | (id->isGeneric() ? firstGenericVersion : 0);
+}
+
 std::string targetNameOf(const ElfFile& elf) {
   if (const auto id = targetOf(elf))
     return id->str();

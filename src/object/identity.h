@@ -12,6 +12,8 @@ inline bool isGpuCode(const ElfFile& elf) { return elf.header().e_machine == EM_
 
 /// Empty when drywave does not know the target.
 std::optional<target::TargetId> targetOf(const ElfFile& elf);
+/// The header's `e_flags` for code of this target.
+uint32_t flagsOf(const target::TargetId& id);
 /// Known or not.
 std::string targetNameOf(const ElfFile& elf);
 

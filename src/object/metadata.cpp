@@ -12,7 +12,6 @@ namespace {
 
 using llvm::msgpack::Type;
 
-constexpr uint32_t metadataNoteType = 32;
 /// Far above what a compiler accepts, and low enough that a damaged size does no harm.
 constexpr uint32_t maxKernargBytes = 1 << 24;
 
@@ -158,7 +157,7 @@ Metadata::KernelEntry readKernel(Stream& stream) {
 
 Metadata readMetadata(const ElfFile& elf) {
   Metadata metadata;
-  for (const ByteView note : elf.notes("AMDGPU", metadataNoteType)) {
+  for (const ByteView note : elf.notes(metadataNoteOwner, metadataNoteType)) {
     Stream stream(note);
     stream.forEachKey([&](std::string_view key) {
       if (key == "amdhsa.kernels")

@@ -6,6 +6,9 @@
 
 namespace drywave::object {
 
+inline constexpr std::string_view metadataNoteOwner = "AMDGPU";
+inline constexpr uint32_t metadataNoteType = 32;
+
 struct Metadata {
   struct KernelEntry {
     Kernel kernel; ///< Without its descriptor.

@@ -2,6 +2,7 @@
 
 #include "check/report.h"
 #include "isa/hazards.h"
+#include "isa/missing_waits.h"
 #include "support/text.h"
 #include "support/words.h"
 
@@ -45,6 +46,31 @@ Finding findingOf(const isa::Hazard& hazard, const isa::ControlFlow& flow, const
   return finding;
 }
 
+Finding findingOf(const isa::Lapse& lapse, const Functions& functions) {
+  const isa::InFlight::Entry& entry = lapse.entry;
+  const std::string_view earlier = entry.step->instruction.mnemonic;
+  const std::string registers = (lapse.use.registers & entry.result).str();
+  Finding finding;
+  if (lapse.ldsRead != nullptr) {
+    finding =
+        functions.newFinding(Tool::Wait, "lds-write-at-barrier",
+                             fmt::format("{} may still be in flight when other waves pass this barrier", earlier));
+    finding.sites = {functions.siteOf(*lapse.step), functions.siteOf(*entry.step, "written by"),
+                     functions.siteOf(*lapse.ldsRead, "LDS is then read by")};
+  } else {
+    finding = functions.newFinding(Tool::Wait, lapse.use.writes() ? "early-overwrite" : "early-read",
+                                   fmt::format("{} is {} while {} may still be loading it", registers,
+                                               lapse.use.writes() ? "overwritten" : "read", earlier));
+    finding.sites = {functions.siteOf(*lapse.step), functions.siteOf(*entry.step, "loaded by")};
+  }
+  finding.possible = lapse.possible;
+  finding.hint = fmt::format("put `{}` before it{}", lapse.cure(functions.target()),
+                             earlier.starts_with("flat_") ? "; a flat load needs the waits of both LDS and other memory"
+                             : entry.inOrder              ? ""
+                                                          : "; scalar loads return in any order");
+  return finding;
+}
+
 /// Where the tools lose the trail. A jump out of any other function than a kernel is its return.
 void addUnchecked(std::vector<Finding>& findings, const object::CodeObject& code, const object::Function& function,
                   const Functions& functions, Tool tool) {
@@ -64,6 +90,13 @@ void addUnchecked(std::vector<Finding>& findings, const object::CodeObject& code
 }
 
 } // namespace
+
+std::vector<Finding> findMissingWaits(const Functions& functions) {
+  std::vector<Finding> findings;
+  for (const isa::Lapse& lapse : isa::findMissingWaits(functions.root(), functions.all(), functions.target()))
+    findings.push_back(findingOf(lapse, functions));
+  return findings;
+}
 
 std::vector<Finding> findMissingWaitStates(const Functions& functions) {
   std::vector<Finding> findings;

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <string>
+#include <utility>
 #include <vector>
 
 /// Registers print as assembly names them.
@@ -21,6 +22,10 @@ namespace drywave::rewrite {
 class Site;
 
 inline constexpr isa::Registers scc{isa::Scc, 1}, m0{isa::M0, 1};
+inline constexpr isa::Registers allSgprs{0, isa::VccLow}, allVgprs{isa::Vgpr0, isa::AccVgpr0 - isa::Vgpr0},
+    allAccVgprs{isa::AccVgpr0, isa::RegisterCount - isa::AccVgpr0};
+/// Where compiled functions keep the top of the stack.
+inline constexpr isa::Registers stackPointer{32, 1};
 
 /// `count` of the registers, from the one at `index` on.
 inline isa::Registers part(isa::Registers registers, unsigned index, unsigned count = 1) {
@@ -38,6 +43,7 @@ public:
     std::string text;
     isa::Registers pair{};
     uint64_t address = 0;
+    bool isCode = false; ///< The address is that of old code, and stands for its new place.
   };
 
   Patch(Site& site, Place place);
@@ -72,11 +78,21 @@ public:
   /// Puts into two SGPRs where `address` of the image lies at run time. It borrows SCC.
   void loadAddress(isa::Registers pair, uint64_t address);
 
-  /// For the rewriter: the lines, with the saving and restoring around them.
-  std::vector<Line> finish() &&;
-
 private:
+  friend class Emitter;
+  class Spiller;
+
+  struct Wrapping {
+    std::string before, after;
+  };
+
   isa::Registers take(isa::Register file, unsigned count);
+  /// The lines, with the saving and restoring around them.
+  std::vector<Line> finish() &&;
+  void wrap(const Wrapping& wrapping);
+  Wrapping keepSpecialRegisters();
+  Wrapping keepSgprs();
+  Wrapping suspendIndexing() const;
 
   Site* site_;
   Place place_;

@@ -145,10 +145,19 @@ public:
 
 private:
   friend class Emitter;
+  friend class Group;
+  friend class Patch;
+
+  /// What holds a value when the code starts.
+  isa::RegisterSet initialRegisters() const;
+  void growScratch(uint32_t bytes, const Site& asker);
+  /// Completes the descriptor, and returns the lines that give the code the SGPRs which it expects.
+  std::string settleInitialSgprs();
 
   const object::Kernel* original_;
   Function* function_;
   std::vector<std::pair<Initial, isa::Registers>> received_;
+  bool setsUpScratch_ = false;
 };
 
 /// Kernels and the functions that they may reach. Since they share code, they agree on their spare registers.
@@ -164,19 +173,22 @@ public:
   isa::Registers reserveSgprs(unsigned count) { return reserve(isa::Register{}, count); }
   isa::Registers reserveVgprs(unsigned count) { return reserve(isa::Vgpr0, count); }
 
-  /// Bytes of each lane's scratch that the original does not use, which patches share: returns their offset for
+  /// Bytes of each lane's scratch that the original does not use: returns their offset for
   /// scratch_* instructions, which are made to work. `asker` is blamed where that cannot be done.
   uint32_t reserveScratch(uint32_t bytes, const Site& asker);
 
 private:
   friend class Emitter;
   friend class Function;
+  friend class Kernel;
   friend class Patch;
   friend class Rewriter;
 
   void survey();
-  /// The first of `count` aligned registers of a file that a wave may have, and that are not in `busy`.
-  isa::Registers find(isa::Register file, unsigned count, const isa::RegisterSet& busy) const;
+  /// Adds the first `count` aligned registers of a file that a wave may have, and that are not in `busy`.
+  isa::Registers find(isa::Register file, unsigned count, const isa::RegisterSet& busy);
+  unsigned vgprsOf(const Kernel& kernel) const;
+  unsigned accVgprsOf(const Kernel& kernel) const;
   unsigned ceilingOf(isa::Register file) const;
   isa::Registers reserve(isa::Register file, unsigned count);
   uint32_t spillArea(uint32_t bytes, const Site& asker);
@@ -185,8 +197,9 @@ private:
   std::vector<Function*> functions_;
   isa::RegisterSet named_; ///< By the original.
   isa::RegisterSet reserved_, added_;
-  uint32_t scratchEnd_ = 0; ///< Zero while no scratch is added.
-  uint32_t spillOffset_ = 0, spillBytes_ = 0;
+  const Site* scratchAsker_ = nullptr; ///< Null while no scratch is added.
+  uint32_t scratchEnd_ = 0;
+  std::optional<uint32_t> spillOffset_;
 };
 
 class Rewriter {
@@ -218,6 +231,10 @@ private:
   friend class Emitter;
   struct Parts;
 
+  Function& add(std::string name, uint64_t entry, unsigned waveSize);
+  void addCallable(uint64_t entry, unsigned waveSize);
+  /// Of the functions from this index on, and so on.
+  void findCallees(size_t first);
   void formGroups();
 
   const object::CodeObject& code_;

@@ -1,31 +1,28 @@
-// The `wait` tool. What may be in flight is carried along every path until nothing changes; where paths meet, an
+// What may be in flight is carried along every path until nothing changes; where paths meet, an
 // instruction keeps the place in its queue that is hardest to wait for. A step that touches the result of one is a
-// finding. From there on the missing wait is taken to have happened, so one mistake is reported once.
+// lapse. From there on the missing wait is taken to have happened, so one mistake is reported once.
 //
 // A callee is followed anew for each state in which it is entered. That is cheap, since compilers begin a function by
 // waiting for everything, and it is exact for hand-written subroutines, which do not.
-#include "check/code/in_flight.h"
-#include "check/code/tools.h"
+#include "isa/missing_waits.h"
 
-#include <fmt/core.h>
+#include <set>
 
-namespace drywave::check {
+namespace drywave::isa {
 namespace {
 
-using isa::Step;
-using isa::Transfer;
 using Entry = InFlight::Entry;
 
 bool arrivesAtBarrier(const Step& step) {
-  const isa::Instruction& instruction = step.instruction;
+  const Instruction& instruction = step.instruction;
   constexpr int64_t workgroupBarrier = -1;
   return instruction.mnemonic == "s_barrier" ||
          (instruction.mnemonic.starts_with("s_barrier_signal") && instruction.operands[0].value == workgroupBarrier);
 }
 
 bool readsLds(const Step& step) {
-  return step.effects.is(isa::DataShare) && step.effects.is(isa::Loads) &&
-         !step.instruction.mnemonic.contains("permute") && !step.instruction.mnemonic.contains("swizzle");
+  return step.effects.is(DataShare) && step.effects.is(Loads) && !step.instruction.mnemonic.contains("permute") &&
+         !step.instruction.mnemonic.contains("swizzle");
 }
 
 /// What may follow a barrier until the next one.
@@ -33,7 +30,7 @@ struct Interval {
   const Step* ldsRead = nullptr;
   bool endsInBarrier = false;
 
-  Interval(const isa::ControlFlow& flow, uint32_t barrier) {
+  Interval(const ControlFlow& flow, uint32_t barrier) {
     std::vector<bool> seen(flow.size());
     for (std::vector pending{barrier}; !pending.empty();) {
       const Step& step = flow[pending.back()];
@@ -53,36 +50,27 @@ struct Interval {
 
 class WaitChecker {
 public:
-  explicit WaitChecker(const Functions& functions) : functions_(functions), target_(functions.target()) {}
+  WaitChecker(const Flows& flows, const target::Target& target) : flows_(flows), target_(target) {}
 
-  std::vector<Finding> run() {
-    follow(functions_.root(), {}, {});
-    std::vector<Finding> findings;
-    findings.reserve(lapses_.size());
+  std::vector<Lapse> run(const ControlFlow& root) {
+    follow(root, {}, {});
+    std::vector<Lapse> lapses;
+    lapses.reserve(lapses_.size());
     for (const auto& [place, lapse] : lapses_)
-      findings.push_back(describe(lapse));
-    return findings;
+      lapses.push_back(lapse);
+    return lapses;
   }
 
 private:
-  /// A step that comes before the wait for `entry`.
-  struct Lapse {
-    const Step* step;
-    Entry entry;
-    isa::Use use{};                ///< Of the step, unless that is a barrier.
-    const Step* ldsRead = nullptr; ///< After a barrier.
-    bool possible = false;
-  };
-
   struct Visit {
-    const isa::ControlFlow* flow;
-    isa::Registers link;
+    const ControlFlow* flow;
+    Registers link;
     InFlight onEntry, onReturn;
   };
 
   /// Returns what may be in flight when the function returns through `link`. A jump through other registers is a tail
   /// call of a function that is not known.
-  InFlight follow(const isa::ControlFlow& flow, isa::Registers link, const InFlight& onEntry) {
+  InFlight follow(const ControlFlow& flow, Registers link, const InFlight& onEntry) {
     InFlight onReturn;
     std::map<uint32_t, InFlight> atBlocks{{0, onEntry}};
     for (std::set<uint32_t> pending{0}; !pending.empty() && flow.size() != 0;) {
@@ -105,10 +93,10 @@ private:
   /// A callee that is not known, or that is calling itself, is taken to wait for everything, as the ABI has it.
   InFlight call(const Step& step, const InFlight& state) {
     constexpr size_t maxDepth = 200;
-    const isa::ControlFlow* callee = step.target ? &functions_.all().at(*step.target) : nullptr;
+    const ControlFlow* callee = step.target && flows_.contains(*step.target) ? &flows_.at(*step.target) : nullptr;
     if (callee == nullptr || callers_.size() == maxDepth || callers_.contains(callee))
       return {};
-    const isa::Registers link = isa::Registers::of(step.instruction.operands[0], 64);
+    const Registers link = Registers::of(step.instruction.operands[0], 64);
     for (const Visit& visit : visits_)
       if (visit.flow == callee && visit.link == link && visit.onEntry == state)
         return visit.onReturn;
@@ -119,16 +107,16 @@ private:
     return onReturn;
   }
 
-  void advance(const isa::ControlFlow& flow, uint32_t index, InFlight& state) {
+  void advance(const ControlFlow& flow, uint32_t index, InFlight& state) {
     const Step& step = flow[index];
     while (const std::optional<Lapse> lapse = findRegisterLapse(step, state))
       note(*lapse, state);
     if (arrivesAtBarrier(step))
       checkBarrier(flow, index, state);
-    for (const isa::Wait& wait : isa::waitsOf(step.instruction, target_))
+    for (const Wait& wait : waitsOf(step.instruction, target_))
       state.wait(wait);
-    for (const isa::Tracking& tracking : isa::trackingOf(step.instruction, step.effects.traits, target_))
-      state.start(step, tracking, isa::capacityOf(tracking.counter, target_));
+    for (const Tracking& tracking : trackingOf(step.instruction, step.effects.traits, target_))
+      state.start(step, tracking, capacityOf(tracking.counter, target_));
     if (step.transfer == Transfer::Call)
       state = call(step, state);
   }
@@ -137,9 +125,9 @@ private:
   std::optional<Lapse> findRegisterLapse(const Step& step, const InFlight& state) const {
     std::optional<Lapse> found;
     for (const Entry& entry : state.entries())
-      for (const isa::Use& use : step.effects.uses)
+      for (const Use& use : step.effects.uses)
         if (use.registers.overlaps(entry.result) && (!found || entry.younger < found->entry.younger) &&
-            !(use.writes() && isa::writeInOrder(entry.step->instruction, entry.counter, step.instruction, target_)))
+            !(use.writes() && writeInOrder(entry.step->instruction, entry.counter, step.instruction, target_)))
           found = {&step, entry, use};
     // With one of its two counters waited for, a flat load is safe if all its lanes went that way.
     if (found && found->entry.step->instruction.mnemonic.starts_with("flat_"))
@@ -148,11 +136,11 @@ private:
   }
 
   /// A barrier does not wait for memory. A write may still be meant for those who read after a later barrier.
-  void checkBarrier(const isa::ControlFlow& flow, uint32_t index, InFlight& state) {
+  void checkBarrier(const ControlFlow& flow, uint32_t index, InFlight& state) {
     const Entry* youngest = nullptr;
     for (const Entry& entry : state.entries())
-      if (entry.step->effects.is(isa::DataShare) && entry.step->effects.is(isa::Stores) &&
-          entry.counter == isa::Counter::Lds && (youngest == nullptr || entry.younger < youngest->younger))
+      if (entry.step->effects.is(DataShare) && entry.step->effects.is(Stores) && entry.counter == Counter::Lds &&
+          (youngest == nullptr || entry.younger < youngest->younger))
         youngest = &entry;
     if (youngest == nullptr)
       return;
@@ -162,7 +150,7 @@ private:
 
   void note(const Lapse& lapse, InFlight& state) {
     remember(lapse);
-    state.wait({isa::bitOf(lapse.entry.counter), lapse.entry.younger});
+    state.wait({bitOf(lapse.entry.counter), lapse.entry.younger});
     if (lapse.entry.step->instruction.mnemonic.starts_with("flat_"))
       state.wait({~0U, 0});
   }
@@ -173,41 +161,17 @@ private:
       known = lapse;
   }
 
-  Finding describe(const Lapse& lapse) const {
-    const Entry& entry = lapse.entry;
-    const std::string_view earlier = entry.step->instruction.mnemonic;
-    const std::string registers = (lapse.use.registers & entry.result).str();
-    Finding finding;
-    if (lapse.ldsRead != nullptr) {
-      finding =
-          functions_.newFinding(Tool::Wait, "lds-write-at-barrier",
-                                fmt::format("{} may still be in flight when other waves pass this barrier", earlier));
-      finding.sites = {functions_.siteOf(*lapse.step), functions_.siteOf(*entry.step, "written by"),
-                       functions_.siteOf(*lapse.ldsRead, "LDS is then read by")};
-    } else {
-      finding = functions_.newFinding(Tool::Wait, lapse.use.writes() ? "early-overwrite" : "early-read",
-                                      fmt::format("{} is {} while {} may still be loading it", registers,
-                                                  lapse.use.writes() ? "overwritten" : "read", earlier));
-      finding.sites = {functions_.siteOf(*lapse.step), functions_.siteOf(*entry.step, "loaded by")};
-    }
-    finding.possible = lapse.possible;
-    finding.hint =
-        fmt::format("put `{}` before it{}", isa::waitInstruction(entry.counter, entry.younger, target_),
-                    earlier.starts_with("flat_") ? "; a flat load needs the waits of both LDS and other memory"
-                    : entry.inOrder              ? ""
-                                                 : "; scalar loads return in any order");
-    return finding;
-  }
-
-  const Functions& functions_;
+  const Flows& flows_;
   const target::Target& target_;
-  std::set<const isa::ControlFlow*> callers_;
+  std::set<const ControlFlow*> callers_;
   std::vector<Visit> visits_;
-  std::map<std::pair<uint64_t, isa::Counter>, Lapse> lapses_;
+  std::map<std::pair<uint64_t, Counter>, Lapse> lapses_;
 };
 
 } // namespace
 
-std::vector<Finding> findMissingWaits(const Functions& functions) { return WaitChecker(functions).run(); }
+std::vector<Lapse> findMissingWaits(const ControlFlow& root, const Flows& callees, const target::Target& target) {
+  return WaitChecker(callees, target).run(root);
+}
 
-} // namespace drywave::check
+} // namespace drywave::isa

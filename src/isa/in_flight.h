@@ -4,18 +4,18 @@
 #include "isa/control_flow.h"
 #include "isa/counters.h"
 
-namespace drywave::check {
+namespace drywave::isa {
 
 class InFlight {
 public:
   struct Entry {
-    const isa::Step* step = nullptr;
-    isa::Counter counter = isa::Counter::Load;
+    const Step* step = nullptr;
+    Counter counter = Counter::Load;
     bool inOrder = true;
     /// How many instructions that are in order with it are sure to have started since. So a wait for this number, or a
     /// smaller one, covers it.
     uint8_t younger = 0;
-    isa::Registers result; ///< Empty for a write to LDS.
+    Registers result; ///< Empty for a write to LDS.
 
     auto identity() const { return std::pair(step, counter); }
     bool operator==(const Entry&) const = default;
@@ -24,8 +24,8 @@ public:
   const std::vector<Entry>& entries() const { return entries_; }
 
   /// Counts the step, and keeps it if anything may depend on its end.
-  void start(const isa::Step& step, isa::Tracking tracking, unsigned capacity);
-  void wait(isa::Wait wait);
+  void start(const Step& step, Tracking tracking, unsigned capacity);
+  void wait(Wait wait);
   /// Takes in what another path brings. False when that changes nothing.
   bool merge(const InFlight& other);
 
@@ -37,4 +37,4 @@ private:
   std::vector<Entry> entries_; ///< By identity.
 };
 
-} // namespace drywave::check
+} // namespace drywave::isa

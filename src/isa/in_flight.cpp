@@ -1,23 +1,23 @@
-#include "check/code/in_flight.h"
+#include "isa/in_flight.h"
 
-namespace drywave::check {
+namespace drywave::isa {
 
-void InFlight::start(const isa::Step& step, isa::Tracking tracking, unsigned capacity) {
+void InFlight::start(const Step& step, Tracking tracking, unsigned capacity) {
   if (tracking.inOrder) {
     for (Entry& entry : entries_)
       entry.younger += entry.counter == tracking.counter && entry.inOrder;
     std::erase_if(entries_,
                   [&](const Entry& entry) { return entry.counter == tracking.counter && entry.younger >= capacity; });
   }
-  const auto result = std::ranges::find_if(step.effects.uses, &isa::Use::writes);
+  const auto result = std::ranges::find_if(step.effects.uses, &Use::writes);
   const bool hasResult = result != step.effects.uses.end();
-  if (hasResult || (step.effects.is(isa::DataShare) && step.effects.is(isa::Stores)))
-    add({&step, tracking.counter, tracking.inOrder, 0, hasResult ? result->registers : isa::Registers{}});
+  if (hasResult || (step.effects.is(DataShare) && step.effects.is(Stores)))
+    add({&step, tracking.counter, tracking.inOrder, 0, hasResult ? result->registers : Registers{}});
 }
 
-void InFlight::wait(isa::Wait wait) {
+void InFlight::wait(Wait wait) {
   std::erase_if(entries_, [&](const Entry& entry) {
-    return (wait.counters & isa::bitOf(entry.counter)) != 0 && entry.younger >= wait.outstanding;
+    return (wait.counters & bitOf(entry.counter)) != 0 && entry.younger >= wait.outstanding;
   });
 }
 
@@ -40,4 +40,4 @@ bool InFlight::add(const Entry& entry) {
   return isYounger;
 }
 
-} // namespace drywave::check
+} // namespace drywave::isa

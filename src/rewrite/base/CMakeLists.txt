@@ -1,0 +1,1 @@
+drywave_library(rewrite_base USES isa object LIBRARIES drywave::llvm)
