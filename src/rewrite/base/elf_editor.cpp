@@ -167,6 +167,13 @@ uint64_t ElfEditor::addImage(const object::CodeObject& other) {
   return base;
 }
 
+std::span<uint8_t, object::descriptorBytes> ElfEditor::descriptorOf(const object::Kernel& kernel) {
+  for (Segment& segment : contents_.segments)
+    if (const uint64_t offset = kernel.descriptorAddress - segment.header.p_vaddr; offset < segment.contents.size())
+      return std::span(segment.contents).subspan(offset).first<object::descriptorBytes>();
+  throw invalidInput("the code object has no descriptor of {}", kernel.name);
+}
+
 void ElfEditor::replaceCode(Bytes text, const Moves& moves) {
   const uint64_t bytes = text.size();
   const uint16_t section = addSection(".text", SHF_EXECINSTR, bytes, std::move(text));
@@ -183,8 +190,13 @@ void ElfEditor::replaceCode(Bytes text, const Moves& moves) {
   for (std::vector<Symbol>* table : {&contents_.symbols, &contents_.exports}) {
     for (auto& [name, entry] : *table) {
       const auto move = moves.find(entry.st_value);
-      if (!isInSection(entry) || move == moves.end())
+      if (!isInSection(entry) || (contents_.sections[entry.st_shndx].header.sh_flags & SHF_EXECINSTR) != 0)
         continue;
+      if (move == moves.end()) {
+        if (ELF64_ST_TYPE(entry.st_info) == STT_FUNC)
+          entry.st_info = ELF64_ST_INFO(ELF64_ST_BIND(entry.st_info), STT_NOTYPE);
+        continue;
+      }
       entry.st_value = move->second.address;
       entry.st_shndx = section;
       if (ELF64_ST_TYPE(entry.st_info) == STT_FUNC || name == move->second.name) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "object/code_object.h"
+#include "object/descriptor.h"
 #include "object/elf_file.h"
 
 #include <map>
@@ -32,8 +33,12 @@ public:
   /// As `Rewriter` has them.
   uint64_t addGlobal(std::string_view name, uint64_t bytes, ByteView contents);
   uint64_t addImage(const object::CodeObject& other);
-  /// Adds the code, and has symbols and relocations follow the moves. The old code can be read, but no longer run.
+  /// Adds the code, and has symbols and relocations follow the moves. The old code can be read, but no longer run,
+  /// and a function that has not moved becomes a mere label.
   void replaceCode(Bytes text, const Moves& moves);
+
+  /// For the fields that `KernelDescriptor` leaves out.
+  std::span<uint8_t, object::descriptorBytes> descriptorOf(const object::Kernel& kernel);
 
   /// `kernels` are those of the old object in their order, with what their descriptors and metadata should say.
   Bytes finish(std::span<const object::Kernel> kernels) &&;

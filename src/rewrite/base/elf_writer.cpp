@@ -1,6 +1,6 @@
 // The file holds the old and the added segments, one more with the tables that the loader reads, and then those that
 // only tools read.
-#include "object/descriptor.h"
+
 #include "object/identity.h"
 #include "rewrite/base/elf_editor.h"
 #include "rewrite/base/metadata.h"
@@ -98,8 +98,12 @@ private:
   /// Their names come first, and the symbols are the last section.
   void writeSymbols(std::string name, std::string namesName, uint32_t type, std::vector<Symbol>& symbols) {
     const auto isLocal = [](const Symbol& symbol) { return ELF64_ST_BIND(symbol.entry.st_info) == STB_LOCAL; };
-    if (type == SHT_SYMTAB)
-      std::ranges::stable_partition(symbols, isLocal);
+    if (type == SHT_SYMTAB) {
+      std::vector<Symbol> localsFirst;
+      std::ranges::copy_if(symbols, std::back_inserter(localsFirst), isLocal);
+      std::ranges::remove_copy_if(symbols, std::back_inserter(localsFirst), isLocal);
+      symbols = std::move(localsFirst);
+    }
     StringTable names;
     std::vector<Elf64_Sym> entries;
     for (const Symbol& symbol : symbols)
@@ -191,14 +195,8 @@ private:
 };
 
 Bytes ElfEditor::finish(std::span<const object::Kernel> kernels) && {
-  for (const object::Kernel& kernel : kernels) {
-    for (Segment& segment : contents_.segments) {
-      const uint64_t offset = kernel.descriptorAddress - segment.header.p_vaddr;
-      if (offset < segment.contents.size())
-        object::encodeDescriptor(std::span(segment.contents).subspan(offset).first<object::descriptorBytes>(),
-                                 kernel.descriptorAddress, kernel.descriptor, *destination_.target);
-    }
-  }
+  for (const object::Kernel& kernel : kernels)
+    object::encodeDescriptor(descriptorOf(kernel), kernel.descriptorAddress, kernel.descriptor, *destination_.target);
   return Writer(*this).run(updatedNotes(elf_, destination_, kernels));
 }
 

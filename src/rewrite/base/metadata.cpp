@@ -44,6 +44,7 @@ private:
         {".group_segment_fixed_size", kernel.descriptor.ldsBytes},
         {".private_segment_fixed_size", kernel.descriptor.scratchBytes},
         {".max_flat_workgroup_size", kernel.maxBlockThreads},
+        {".wavefront_size", kernel.descriptor.waveSize},
     };
     for (size_t keys = copyOne().Length; keys != 0; --keys) {
       if (const auto count = counts.find(copyOne().Raw); count != counts.end()) {

@@ -56,7 +56,9 @@ private:
   void cureHazards(const isa::ControlFlow& flow) {
     std::vector<isa::Hazard> hazards = isa::findHazards(flow, target_);
     const auto addressOf = [&](uint32_t step) { return flow[step].instruction.address; };
-    std::ranges::stable_sort(hazards, {}, [&](const isa::Hazard& hazard) { return addressOf(hazard.second); });
+    std::ranges::sort(hazards, {}, [&](const isa::Hazard& hazard) {
+      return std::pair(addressOf(hazard.second), hazard.rule->spacing);
+    });
     std::map<isa::Spacing, std::map<uint64_t, unsigned>> added;
     for (isa::Hazard& hazard : hazards) {
       std::map<uint64_t, unsigned>& lengths = added[hazard.rule->spacing];

@@ -93,7 +93,7 @@ Function::Function(Rewriter& rewriter, std::string name, uint64_t entry, unsigne
   std::vector<uint32_t> order(flow_.size());
   std::iota(order.begin(), order.end(), 0);
   // What lies before the entry wraps round, and so comes last.
-  std::ranges::stable_sort(order, {}, [&](uint32_t index) { return flow_[index].instruction.address - entry; });
+  std::ranges::sort(order, {}, [&](uint32_t index) { return flow_[index].instruction.address - entry; });
   sites_.reserve(order.size());
   for (const uint32_t index : order) {
     positions_[index] = sites_.size();
