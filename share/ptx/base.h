@@ -117,6 +117,15 @@ __device__ U64 addressOf(T& variable) {
   return (U64)(typename Pointer<space>::template To<U8>*)(U8*)&variable;
 }
 
+template <typename T, Space space>
+__device__ auto* pointerTo(Pointer<space> place) {
+#ifdef PTX_CHECK_ALIGNMENT
+  if ((U64)place.address % alignof(T) != 0)
+    __builtin_trap();
+#endif
+  return (typename Pointer<space>::template To<T>*)place.address;
+}
+
 /// PTX may read what it wrote as any other type.
 template <typename T>
 struct __attribute__((may_alias)) Cell {
@@ -125,12 +134,12 @@ struct __attribute__((may_alias)) Cell {
 
 template <typename T, Space space>
 __device__ T load(Pointer<space> from) {
-  return ((typename Pointer<space>::template To<Cell<T>>*)from.address)->value;
+  return pointerTo<Cell<T>>(from)->value;
 }
 
 template <typename T, Space space>
 __device__ void store(Pointer<space> to, T value) {
-  ((typename Pointer<space>::template To<Cell<T>>*)to.address)->value = value;
+  pointerTo<Cell<T>>(to)->value = value;
 }
 
 [[noreturn]] __device__ inline void trap() {

@@ -42,11 +42,6 @@ __device__ void fence() {
   __scoped_atomic_thread_fence(order, scope);
 }
 
-template <typename T, Space space>
-__device__ auto* pointerTo(Pointer<space> place) {
-  return (typename Pointer<space>::template To<T>*)place.address;
-}
-
 /// Atomics have 8 bytes at most. A volatile access is one instruction too, and passes every cache.
 template <typename T, Order order, Scope scope = Sys, Space space>
 __device__ T loadOrdered(Pointer<space> from) {
