@@ -1,0 +1,1 @@
+drywave_tests(cuda_driver USES support LIBRARIES cuda_stand_in)
