@@ -76,7 +76,8 @@ void Worker::runAll() {
         return;
       admitMore();
     }
-    if (residents_.size() > 1 && execution_->hasIdleThread(now))
+    // Moving workgroups costs about as much as a round of short turns, so one lies between any two moves.
+    if (residents_.size() > 1 && turnsSinceMove_ >= residents_.size() && execution_->hasIdleThread(now))
       execution_->donate(release(residents_.size() / 2));
   }
 }
@@ -97,11 +98,13 @@ bool Worker::findWork() {
 }
 
 void Worker::adopt(Workgroups workgroups) {
+  turnsSinceMove_ = 0;
   for (std::unique_ptr<Workgroup>& workgroup : workgroups)
     residents_[workgroup->index()].swap(workgroup);
 }
 
 Workgroups Worker::release(size_t count) {
+  turnsSinceMove_ = 0;
   Workgroups last(count);
   for (std::unique_ptr<Workgroup>& workgroup : last)
     workgroup = std::move(residents_.extract(std::prev(residents_.end())).mapped());
@@ -148,6 +151,7 @@ void Worker::giveTurn() {
   if (!favoursOldest_)
     nextTurn_ = workgroup.index() + 1;
 
+  ++turnsSinceMove_;
   const uint64_t spent = runner_.spent();
   const Workgroup::Outcome outcome =
       workgroup.index() < execution_->limit() ? workgroup.resume(runner_) : Workgroup::Outcome::Finished;

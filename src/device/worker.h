@@ -61,6 +61,7 @@ private:
   uint64_t capacity_ = 1;
   TimePoint lastAdvance_;
   size_t idleTurns_ = 0; ///< How many of the latest turns only polled.
+  size_t turnsSinceMove_ = 0;
   bool advanced_ = false, polling_ = false, favoursOldest_ = false;
 };
 
