@@ -22,6 +22,8 @@ device::Options optionsFrom(const drywave_device_options& given) {
     options.target = target::TargetId::parse(given.target);
   if (given.engine != nullptr)
     options.engine = device::parseEngine(given.engine);
+  if (options.engine == device::Engine::Cuda)
+    throw unsupported("the C API has no cuda engine, since its callers use device memory directly");
   if (given.numerics != nullptr)
     options.numerics = device::parseNumerics(given.numerics);
   return options;

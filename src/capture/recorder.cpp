@@ -14,11 +14,13 @@ void record(device::Device& device, const device::Launch& launch, const std::fun
   if (!folder)
     return run();
 
+  const device::Memory::Stay stay = device::Memory::bringAllHome();
   Snapshot snapshot(device, launch);
   if (snapshot.pointsIntoCode())
     fmt::print(stderr, "drywave: {} holds an address in a code object, which a replay cannot relocate\n", *folder);
   try {
     run();
+    device::Memory::bringAllHome();
     snapshot.addResults();
     snapshot.capture().write(*folder);
   } catch (const device::KernelFault&) {

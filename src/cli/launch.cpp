@@ -142,6 +142,7 @@ private:
     try {
       const auto diverted = json_ ? std::make_optional<OutputDiverted>() : std::nullopt;
       hostcall::runWithServices(device, launch);
+      device::Memory::bringAllHome();
       return {};
     } catch (const device::KernelFault& stop) {
       fmt::print(stderr, "drywave: {}\n", stop.what());

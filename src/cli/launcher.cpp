@@ -135,6 +135,7 @@ std::string Launcher::report(int status, const check::Report* findings) const {
               {"launches", counters.launches.load()},
               {"workgroups", counters.workgroups.load()},
               {"waves", counters.waves.load()},
+              {"cudaLaunches", counters.cudaLaunches.load()},
               {"interpretedRuns", counters.interpretedRuns.load()},
               {"compiledRuns", counters.compiledRuns.load()},
               {"seconds", static_cast<double>(counters.kernelNanoseconds) / 1e9},

@@ -1,4 +1,4 @@
-drywave_library(device USES support target object isa ir lift engine_core engine_jit
+drywave_library(device USES support target object isa ir lift engine_core engine_cuda engine_jit
                 LIBRARIES nlohmann_json::nlohmann_json)
 
 # Written once, after a kernel has stopped, and slow to optimise.

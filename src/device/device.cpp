@@ -1,5 +1,6 @@
 #include "device/device.h"
 
+#include "device/cuda_runner.h"
 #include "device/host_machine.h"
 #include "device/worker.h"
 
@@ -91,7 +92,7 @@ private:
   std::unique_ptr<Worker> takeWorker() {
     const std::lock_guard lock(mutex_);
     if (workers_.empty())
-      return std::make_unique<Worker>(memory_, options_.engine);
+      return std::make_unique<Worker>(memory_, options_.engine == Engine::Cuda ? Engine::Auto : options_.engine);
     std::unique_ptr<Worker> worker = std::move(workers_.back());
     workers_.pop_back();
     return worker;
@@ -119,7 +120,8 @@ private:
 
 Device::Device(Options options)
     : options_(resolved(options)), memory_(options_.memoryBytes),
-      launches_(std::make_unique<Launches>(options_, memory_)) {}
+      launches_(std::make_unique<Launches>(options_, memory_)),
+      cuda_(options_.engine == Engine::Cuda ? std::make_unique<CudaRunner>(options_, memory_) : nullptr) {}
 
 Device::~Device() = default;
 
@@ -135,7 +137,21 @@ Statistics Device::run(const Launch& launch) {
   Launches::Running running(*launches_);
   Execution& execution = *running.execution;
 
-  const Dispatch dispatch(launch, running.worker->kernarg(), running.id, running.statistics);
+  const Memory::Stay turn = cuda_ ? Memory::Stay(Residence::get().turn) : Memory::Stay();
+  Dispatch dispatch(launch, running.worker->kernarg(), running.id);
+  if (cuda_) {
+    const auto [refusal, halt] = cuda_->run(dispatch, running.statistics, [&] { return execution.interrupted(); });
+    if (halt)
+      throw KernelFault(diagnose(*halt, dispatch, memory_, options_));
+    if (refusal.empty())
+      return running.statistics;
+    if (options_.showNotices && !std::exchange(dispatch.code.hasBeenLeftToCpu, true))
+      fmt::print(stderr, "drywave: kernel {} runs on the CPU, because {}\n", object::demangle(launch.kernel->name),
+                 refusal);
+    Memory::bringAllHome();
+  }
+
+  dispatch.prepareForCpu(running.statistics);
   execution.begin(dispatch);
   do
     execution.leave(running.worker->work(execution));

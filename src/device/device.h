@@ -7,6 +7,7 @@
 
 namespace drywave::device {
 
+class CudaRunner;
 class Observer;
 
 /// Every member may be called from any thread. A device starts no thread and no process until a launch needs one.
@@ -46,6 +47,7 @@ private:
   Memory memory_;
   Observer* observer_ = nullptr;
   std::unique_ptr<Launches> launches_;
+  std::unique_ptr<CudaRunner> cuda_;
 };
 
 /// Makes every running launch of this process throw a fault of cause Interrupt. Returns false, and does nothing, when

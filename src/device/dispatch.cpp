@@ -20,21 +20,16 @@ uint32_t extent(uint32_t workItems, uint32_t block, bool partial) {
 
 } // namespace
 
-Dispatch::Dispatch(const Launch& launch, DeviceBuffer& kernarg, uint64_t id, Statistics& statistics)
+Dispatch::Dispatch(const Launch& launch, DeviceBuffer& kernarg, uint64_t id)
     : launch(launch), code(launch.module->codeOf(*launch.kernel)), grid(launch.workgroups()),
       seed(launch.module->device().options().scheduleSeed) {
-  const size_t vectorFiles = code.observer() != nullptr ? 2 : 1;
   exactBounds = code.observer() != nullptr && code.observer()->wantsExactBounds();
   const Dim3 items = launch.workItems(), block = launch.block;
   wholeBlocks = {items.x / block.x, items.y / block.y, items.z / block.z};
   for (unsigned axes = 0; axes < (launch.gridInWorkItems ? shapes.size() : 1); ++axes) {
     const Dim3 shape{extent(items.x, block.x, (axes & 1) != 0), extent(items.y, block.y, (axes & 2) != 0),
                      extent(items.z, block.z, (axes & 4) != 0)};
-    if (shape.volume() == 0)
-      continue;
-    shapes[axes] = {shape, static_cast<unsigned>(divideUp(shape.volume(), waveSize())), &code.entry(shape, statistics)};
-    if (shapes[axes].entry->plan().usesRegisters)
-      registerBytes = vectorFileOffset + vectorFiles * sizeof(uint32_t) * code.machine().vectorRegisters() * waveSize();
+    shapes[axes] = {shape, static_cast<unsigned>(divideUp(shape.volume(), waveSize()))};
   }
 
   using enum ir::Input;
@@ -48,6 +43,17 @@ Dispatch::Dispatch(const Launch& launch, DeviceBuffer& kernarg, uint64_t id, Sta
   set(DispatchId, id);
   set(ScratchBytes, launch.scratchBytes());
   set(LdsBytes, roundUp(launch.kernel->descriptor.ldsBytes + launch.dynamicLdsBytes, exactBounds ? 1 : ldsGranule));
+}
+
+void Dispatch::prepareForCpu(Statistics& statistics) {
+  const size_t vectorFiles = code.observer() != nullptr ? 2 : 1;
+  for (Shape& shape : shapes) {
+    if (shape.waves == 0)
+      continue;
+    shape.entry = &code.entry(shape.block, statistics);
+    if (shape.entry->plan().usesRegisters)
+      registerBytes = vectorFileOffset + vectorFiles * sizeof(uint32_t) * code.machine().vectorRegisters() * waveSize();
+  }
   if (code.observer() != nullptr)
     observer = code.observer()->watch(*this);
 }

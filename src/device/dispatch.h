@@ -9,12 +9,14 @@ struct Dispatch {
   /// Workgroups differ in shape only at the grid's far edges.
   struct Shape {
     Dim3 block;
-    unsigned waves = 0;
-    TieredRegion* entry = nullptr; ///< Null when no workgroup has this shape.
+    unsigned waves = 0; ///< Zero, and the entry null, when no workgroup has this shape.
+    TieredRegion* entry = nullptr;
   };
 
-  /// Lifts the kernel if need be, and fills `kernarg`.
-  Dispatch(const Launch& launch, DeviceBuffer& kernarg, uint64_t id, Statistics& statistics);
+  /// Fills `kernarg`.
+  Dispatch(const Launch& launch, DeviceBuffer& kernarg, uint64_t id);
+  /// Lifts the kernel if need be, and finds each shape's entry.
+  void prepareForCpu(Statistics& statistics);
 
   const Shape& shapeAt(Dim3 id) const {
     return shapes[(id.x == wholeBlocks.x ? 1 : 0) | (id.y == wholeBlocks.y ? 2 : 0) | (id.z == wholeBlocks.z ? 4 : 0)];

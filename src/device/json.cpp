@@ -54,7 +54,8 @@ std::string Statistics::json() const {
                     {"regionsLifted", regionsLifted},
                     {"regionsCompiled", regionsCompiled},
                     {"regionsFromCache", regionsFromCache},
-                    {"seconds", seconds}};
+                    {"seconds", seconds},
+                    {"cudaLaunches", cudaLaunches}};
   return report.dump();
 }
 

@@ -1,6 +1,7 @@
 #include "device/kernel_code.h"
 
 #include "ir/passes.h"
+#include "lift/program.h"
 
 namespace drywave::device {
 namespace {
@@ -39,6 +40,12 @@ TieredRegion* KernelCode::continuation(uint64_t address, uint64_t state, Statist
   ir::Region region = prepare(fmt::format("from {} in {}", address, state), statistics,
                               [&] { return lift::liftRegion(code_, machine_, address, state); });
   return &continuations_.try_emplace({address, state}, std::move(region)).first->second;
+}
+
+ir::Region KernelCode::program(std::string_view which, Dim3 block, Statistics& statistics,
+                               const std::function<ir::Region(ir::Region)>& optimise) const {
+  ++statistics.regionsLifted;
+  return cache_.get(which, [&] { return optimise(lift::liftProgram(code_, machine_, block)); });
 }
 
 ir::Region KernelCode::prepare(std::string_view which, Statistics& statistics,

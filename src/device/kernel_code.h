@@ -12,6 +12,8 @@ namespace drywave::device {
 
 using engine::jit::TieredRegion;
 
+struct CudaKernel;
+
 /// What outlasts a launch of a kernel: the regions that have been lifted for it. Any thread may call any member.
 class KernelCode {
 public:
@@ -29,6 +31,14 @@ public:
   TieredRegion& entry(Dim3 block, Statistics& statistics);
   /// Where a wave goes on that left a region for `address` in the image. Null when there is no code there.
   TieredRegion* continuation(uint64_t address, uint64_t state, Statistics& statistics);
+
+  /// The kernel and all that it calls, after `optimise`. `which` tells it from the results of other functions.
+  ir::Region program(std::string_view which, Dim3 block, Statistics& statistics,
+                     const std::function<ir::Region(ir::Region)>& optimise) const;
+
+  // For the thread whose turn it is on the NVIDIA GPU.
+  std::map<std::string, std::shared_ptr<const CudaKernel>> cudaKernels;
+  bool hasBeenLeftToCpu = false;
 
   /// How long one thread took for a wave in the last launch.
   std::atomic<double> secondsPerWave = 1e-6;

@@ -133,6 +133,7 @@ Statistics& Statistics::operator+=(const Statistics& other) {
   regionsCompiled += other.regionsCompiled;
   regionsFromCache += other.regionsFromCache;
   seconds += other.seconds;
+  cudaLaunches += other.cudaLaunches;
   return *this;
 }
 

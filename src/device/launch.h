@@ -77,6 +77,7 @@ struct Statistics {
   uint64_t regionsCompiled = 0; ///< Those that got generated code, from the cache or not.
   uint64_t regionsFromCache = 0;
   double seconds = 0;
+  uint64_t cudaLaunches = 0; ///< Those that ran on an NVIDIA GPU.
 
   Statistics& operator+=(const Statistics& other);
   std::string json() const;

@@ -2,9 +2,11 @@
 
 #include "device/arena.h"
 #include "device/host_machine.h"
+#include "device/residence.h"
 #include "support/bits.h"
 #include "support/fork.h"
 
+#include <cstring>
 #include <deque>
 
 namespace drywave::device {
@@ -21,6 +23,18 @@ uint64_t distance(const Allocation& allocation, uint64_t address) {
   if (address < allocation.address)
     return allocation.address - address;
   return address < allocation.end() ? 0 : address - allocation.end() + 1;
+}
+
+/// Call it without the lock of a Memory, which the holder of the Residence's may want.
+void forgetOnCard(uint64_t address, bool borrowed) {
+  if (Residence* residence = Residence::ifInUse())
+    residence->forget(address, borrowed);
+}
+
+template <size_t Bytes>
+void repeat(uint8_t* to, uint32_t value, uint64_t bytes) {
+  for (uint64_t done = 0; done < bytes; done += Bytes)
+    std::memcpy(to + done, &value, Bytes);
 }
 
 struct Record : Allocation {
@@ -64,7 +78,10 @@ struct Memory::State {
 };
 
 Memory::Memory(uint64_t capacity) : capacity_(capacity), state_(std::make_unique<State>()) {}
-Memory::~Memory() = default;
+Memory::~Memory() {
+  for (const auto& [address, record] : state_->live)
+    forgetOnCard(address, record.arena == nullptr);
+}
 
 void* Memory::allocate(uint64_t size, AllocationTraits traits) {
   const std::lock_guard lock(state_->mutex);
@@ -84,7 +101,7 @@ void* Memory::allocate(uint64_t size, AllocationTraits traits) {
 }
 
 bool Memory::free(const void* pointer) {
-  const std::lock_guard lock(state_->mutex);
+  std::unique_lock lock(state_->mutex);
   Record* record = state_->from(addressOf(pointer));
   if (record == nullptr || record->pointer() != pointer || record->arena == nullptr)
     return false;
@@ -92,6 +109,8 @@ bool Memory::free(const void* pointer) {
   state_->used -= countsAgainstCapacity(record->kind) ? record->size : 0;
   record->arena->give(record->address);
   state_->remove(*record);
+  lock.unlock();
+  forgetOnCard(addressOf(pointer), false);
   return true;
 }
 
@@ -114,12 +133,14 @@ bool Memory::registerRange(const void* pointer, uint64_t size, AllocationTraits 
 }
 
 bool Memory::unregisterRange(const void* pointer) {
-  const std::lock_guard lock(state_->mutex);
+  std::unique_lock lock(state_->mutex);
   Record* record = state_->from(addressOf(pointer));
   if (record == nullptr || record->pointer() != pointer || record->arena != nullptr)
     return false;
   ++generation_;
   state_->remove(*record);
+  lock.unlock();
+  forgetOnCard(addressOf(pointer), true);
   return true;
 }
 
@@ -167,6 +188,56 @@ bool Memory::reserves(uint64_t address) const {
 uint64_t Memory::used() const {
   const std::lock_guard lock(state_->mutex);
   return state_->used;
+}
+
+void Memory::copy(void* to, const void* from, uint64_t bytes) {
+  if (Residence* residence = Residence::ifInUse())
+    residence->copy(to, from, bytes);
+  else if (bytes != 0)
+    std::memmove(to, from, bytes);
+}
+
+void Memory::fill(void* to, uint32_t value, unsigned valueBytes, uint64_t bytes) {
+  if (Residence* residence = Residence::ifInUse())
+    return residence->fill(to, value, valueBytes, bytes);
+  (valueBytes == 1 ? repeat<1> : valueBytes == 2 ? repeat<2> : repeat<4>)(static_cast<uint8_t*>(to), value, bytes);
+}
+
+Memory::Stay Memory::bringHome(const void* pointer) {
+  Residence* residence = Residence::ifInUse();
+  if (residence == nullptr)
+    return {};
+  Stay stay(residence->turn);
+  residence->bringHome(addressOf(pointer));
+  return stay;
+}
+
+Memory::Stay Memory::bringAllHome() {
+  Stay stay = bringHome(nullptr);
+  if (stay)
+    Residence::get().bringAllHome();
+  return stay;
+}
+
+void Memory::keepHome(const void* pointer) {
+  if (const Stay stay = bringHome(pointer))
+    Residence::get().keepHome(addressOf(pointer));
+}
+
+engine::Window Memory::writableSpan(uint64_t address) const {
+  const std::lock_guard lock(state_->mutex);
+  const Record* record = state_->from(address);
+  if (record == nullptr || record->writable)
+    return record == nullptr ? engine::Window{} : engine::Window{record->address, record->end()};
+  engine::Window span;
+  for (const engine::Window& part : record->writableParts)
+    span = {span.end == 0 ? part.begin : std::min(span.begin, part.begin), std::max(span.end, part.end)};
+  return span;
+}
+
+uint64_t Memory::allocationsMade() const {
+  const std::lock_guard lock(state_->mutex);
+  return state_->serial;
 }
 
 engine::Window Memory::findWindow(uint64_t address, bool write, bool exact) const {

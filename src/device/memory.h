@@ -1,10 +1,12 @@
-// The memory that kernels may reach. Device pointers are host pointers, so the host reads and writes them directly.
+// The memory that kernels may reach. Device pointers are host pointers, so the host reads and writes them directly,
+// except while the CUDA engine has their bytes on its GPU.
 #pragma once
 
 #include "engine/core/wave.h"
 
 #include <atomic>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -73,11 +75,27 @@ public:
   /// The bytes of Device and Managed allocations.
   uint64_t used() const;
 
+  // These work on any memory of the process, wherever its bytes are.
+
+  static void copy(void* to, const void* from, uint64_t bytes);
+  /// Repeats the low 1, 2 or 4 bytes of `value`.
+  static void fill(void* to, uint32_t value, unsigned valueBytes, uint64_t bytes);
+  /// While it lives, no other thread launches on an NVIDIA GPU, and so what is on the host stays there.
+  using Stay = std::unique_lock<std::recursive_mutex>;
+  /// Lets the host use the allocation that holds this byte directly, until the next launch.
+  static Stay bringHome(const void* pointer);
+  static Stay bringAllHome();
+  /// The same for good, for the allocation that starts here.
+  static void keepHome(const void* pointer);
+
   // For the scheduler.
 
   /// What a kernel may reach around `address`. Compilers widen loads, so these may pass the end by up to 63 bytes,
   /// unless the window of the program's memory is to be `exact`.
   engine::Window findWindow(uint64_t address, bool write, bool exact = false) const;
+  /// From the first to the last byte that a kernel may write in the allocation at `address`.
+  engine::Window writableSpan(uint64_t address) const;
+  uint64_t allocationsMade() const;
   /// Changes whenever a window that was found earlier may have closed.
   uint64_t generation() const { return generation_.load(std::memory_order_acquire); }
 

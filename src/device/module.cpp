@@ -15,9 +15,10 @@ Module::Module(Device& device, object::CodeObject code) : device_(device), code_
 Module::~Module() { device_.memory().free(image_); }
 
 uint64_t Module::imageAddress() {
+  const Memory::Stay stay = image_ == nullptr ? Memory::bringHome(nullptr) : Memory::Stay();
   const std::lock_guard lock(mutex_);
   if (image_ != nullptr)
-    return reinterpret_cast<uint64_t>(image_);
+    return reinterpret_cast<uint64_t>(image_.load());
 
   Memory& memory = device_.memory();
   auto* image = static_cast<uint8_t*>(memory.allocate(
@@ -34,7 +35,7 @@ uint64_t Module::imageAddress() {
     if (segment.writable)
       memory.allowWrites(image + segment.address, segment.size);
   image_ = image;
-  return reinterpret_cast<uint64_t>(image_);
+  return reinterpret_cast<uint64_t>(image_.load());
 }
 
 std::optional<Global> Module::findGlobal(std::string_view name) {

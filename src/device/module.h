@@ -3,6 +3,7 @@
 #include "object/code_object.h"
 #include "support/fork.h"
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <unordered_map>
@@ -40,7 +41,7 @@ private:
   Device& device_;
   object::CodeObject code_;
   ForkSafeMutex mutex_;
-  uint8_t* image_ = nullptr;
+  std::atomic<uint8_t*> image_ = nullptr;
   std::string hash_; ///< Of the code object, from the first launch on.
   std::unordered_map<const object::Kernel*, std::unique_ptr<KernelCode>> kernels_;
 };

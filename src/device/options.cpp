@@ -37,8 +37,8 @@ Engine parseEngine(std::string_view name) {
   if (name == "jit")
     return Engine::Jit;
   if (name == "cuda")
-    throw unsupported("the cuda engine is not implemented; use auto, interp or jit");
-  throw invalidInput("'{}' is no engine; use auto, interp or jit", name);
+    return Engine::Cuda;
+  throw invalidInput("'{}' is no engine; use auto, interp, jit or cuda", name);
 }
 
 lift::Numerics parseNumerics(std::string_view name) {

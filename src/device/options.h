@@ -9,9 +9,10 @@ enum class Engine : uint8_t {
   Auto,        ///< Interprets at once, and moves to generated code where that pays.
   Interpreter, ///< Never generates code.
   Jit,         ///< Waits for generated code, and fails when there is none.
+  Cuda,        ///< Runs on an NVIDIA GPU what it can, and the rest as Auto does.
 };
 
-/// From "auto", "interp" or "jit".
+/// From "auto", "interp", "jit" or "cuda".
 Engine parseEngine(std::string_view name);
 /// From "fast" or "exact".
 lift::Numerics parseNumerics(std::string_view name);
@@ -26,6 +27,9 @@ struct Options {
   bool showProgress = true; ///< Of long launches, when standard error is a terminal.
   /// Runs waves and workgroups in another order, which is the same for the same seed. It takes only one thread.
   std::optional<uint64_t> scheduleSeed;
+
+  bool showNotices = true;      ///< On standard error, of kernels that the CUDA engine leaves to the CPU.
+  bool uncheckedBounds = false; ///< Only to measure what the CUDA engine's checks of global memory cost.
 
   /// The defaults, changed by DRYWAVE_ARCH, _ENGINE, _THREADS, _TIMEOUT, _NUMERICS and _MEMORY.
   static Options fromEnvironment();

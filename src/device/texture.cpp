@@ -202,11 +202,13 @@ void Texture::release() {
 void Texture::write(ByteView texels) {
   if (texels.size() != image_.packedBytes())
     throw invalidInput("the image holds {} bytes, not {}", image_.packedBytes(), texels.size());
+  const Memory::Stay stay = Memory::bringHome(image_.row(0, 0));
   forEachRow(image_, [&](uint8_t* row, size_t offset, size_t bytes) { std::memcpy(row, &texels[offset], bytes); });
 }
 
 Bytes Texture::read() const {
   Bytes texels(image_.packedBytes());
+  const Memory::Stay stay = Memory::bringHome(image_.row(0, 0));
   forEachRow(image_, [&](uint8_t* row, size_t offset, size_t bytes) { std::memcpy(&texels[offset], row, bytes); });
   return texels;
 }

@@ -24,7 +24,7 @@ std::string fileHolding(const void* address) {
 
 void pointAtManagedVariable(device::Module& module, std::string_view name, const void* storage) {
   if (const auto pointer = module.findGlobal(name); pointer && pointer->size == sizeof storage)
-    std::memcpy(pointer->address, &storage, sizeof storage);
+    device::Memory::copy(pointer->address, &storage, sizeof storage);
 }
 
 std::shared_ptr<device::Module> loadModule(device::Device& device, const object::Bundle& bundle,

@@ -1,5 +1,6 @@
 #include "hip/notes.h"
 
+#include "device/memory.h"
 #include "support/bits.h"
 
 #include <sys/mman.h>
@@ -32,6 +33,7 @@ std::vector<Advice> Notes::adviceOn(const void* start, size_t size) {
 FileAddress Notes::share(void* start, size_t size) {
   const std::lock_guard lock(mutex_);
   if (!file_) {
+    device::Memory::keepHome(start);
     MemoryFile file(roundUp(size, pageBytes));
     munmap(std::memcpy(file.map(), start, size), file.size());
     file.map(start, file.size());

@@ -4,7 +4,6 @@
 #include "device/observer.h"
 #include "hip/runtime.h"
 
-#include <cstring>
 #include <thread>
 
 namespace drywave::hip {
@@ -17,14 +16,9 @@ void forEachRow(Extent extent, Action action) {
       action(y, z);
 }
 
-template <size_t Bytes>
-void fillRow(uint8_t* row, size_t width, uint32_t value) {
-  for (size_t x = 0; x < width; x += Bytes)
-    std::memcpy(row + x, &value, Bytes);
-}
-
 template <typename Word>
 bool holds(const WaitForValue& wait) {
+  const auto stay = device::Memory::bringHome(wait.address);
   const auto mask = static_cast<Word>(wait.mask), value = static_cast<Word>(wait.value);
   const Word bits = __atomic_load_n(static_cast<const Word*>(wait.address), __ATOMIC_ACQUIRE) & mask;
   switch (wait.relation) {
@@ -50,21 +44,21 @@ struct Performer {
 
   void operator()(const Copy& copy) const {
     forEachRow(copy.extent, [&](size_t y, size_t z) {
-      std::memmove(copy.to.row(y, z), copy.from.row(y, z), copy.extent.width);
+      device::Memory::copy(copy.to.row(y, z), copy.from.row(y, z), copy.extent.width);
       noteWrite(copy.to.row(y, z), copy.extent.width, copy.from.row(y, z));
     });
   }
 
   void operator()(const Fill& fill) const {
-    const auto repeat = fill.valueBytes == 1 ? fillRow<1> : fill.valueBytes == 2 ? fillRow<2> : fillRow<4>;
     forEachRow(fill.extent, [&](size_t y, size_t z) {
-      repeat(fill.to.row(y, z), fill.extent.width, fill.value);
+      device::Memory::fill(fill.to.row(y, z), fill.value, fill.valueBytes, fill.extent.width);
       noteWrite(fill.to.row(y, z), fill.extent.width);
     });
   }
 
   void operator()(const WriteValue& write) const {
     noteWrite(write.address, write.bytes);
+    const auto stay = device::Memory::bringHome(write.address);
     if (write.bytes == sizeof(uint32_t))
       __atomic_store_n(static_cast<uint32_t*>(write.address), write.value, __ATOMIC_RELEASE);
     else

@@ -58,6 +58,7 @@ void reportWork(const device::Statistics& statistics) {
   Counters& counters = session().counters();
   counters.workgroups += statistics.workgroups;
   counters.waves += statistics.waves;
+  counters.cudaLaunches += statistics.cudaLaunches;
   counters.interpretedRuns += statistics.interpretedRuns;
   counters.compiledRuns += statistics.compiledRuns;
   counters.kernelNanoseconds += static_cast<uint64_t>(statistics.seconds * 1e9);

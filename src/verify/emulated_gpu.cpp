@@ -47,12 +47,13 @@ public:
   }
 
   void write(uint64_t address, ByteView contents) override {
-    std::ranges::copy(contents, reinterpret_cast<uint8_t*>(address));
+    device::Memory::copy(reinterpret_cast<void*>(address), contents.data(), contents.size());
   }
 
   Bytes read(uint64_t address, uint64_t bytes) override {
-    const auto* start = reinterpret_cast<const uint8_t*>(address);
-    return {start, start + bytes};
+    Bytes contents(bytes);
+    device::Memory::copy(contents.data(), reinterpret_cast<const void*>(address), bytes);
+    return contents;
   }
 
   bool canSample() const override { return true; }

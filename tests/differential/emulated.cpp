@@ -27,11 +27,14 @@ Bytes Emulated::run(const Program& program) {
   uint8_t* output = allocate(program.outputBytes(), {.name = "the output"});
   const KernelArguments arguments = program.argumentsFor(input_, output);
   const auto* start = reinterpret_cast<const uint8_t*>(&arguments);
-  device_.run({.module = module_,
-               .kernel = module_->code().findKernel(program.kernel),
-               .grid = program.grid,
-               .block = program.block,
-               .arguments = {start, start + sizeof arguments}});
+  const device::Statistics statistics = device_.run({.module = module_,
+                                                     .kernel = module_->code().findKernel(program.kernel),
+                                                     .grid = program.grid,
+                                                     .block = program.block,
+                                                     .arguments = {start, start + sizeof arguments}});
+  if (device_.options().engine == device::Engine::Cuda && statistics.cudaLaunches == 0)
+    throw unsupported("it ran on the CPU");
+  device::Memory::bringHome(output);
   if (const std::vector<check::Finding> found = findings_.findings(); found.size() != findingsSeen_)
     throw Error(ErrorKind::KernelFault, found[std::exchange(findingsSeen_, found.size())].text());
   return {output, output + program.outputBytes()};

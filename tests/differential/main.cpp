@@ -18,7 +18,7 @@ constexpr const char* usage = R"(Usage: differential [OPTION VALUE]...
   --count N        how many programs (20)
   --targets LIST   as in gfx90a,gfx1201/wave64 (gfx942,gfx1100)
   --levels LIST    optimisation levels; those joined as in 1/2/3 take turns of 20 seeds (0,1,2,3)
-  --engines LIST   (interp,jit); "check" interprets under the checking tools, which must find nothing
+  --engines LIST   (interp,jit), or cuda; "check" interprets under the checking tools, which must find nothing
   --edited FILE    the text to compile in place of the seed's, to narrow down a mismatch)";
 
 constexpr uint64_t batchSize = 20;

@@ -144,7 +144,8 @@ TEST_F(LaunchCommand, RefusesBadShapesAndBadFiles) {
   EXPECT_TRUE(fails(launch("--grid 1,1,1,1 --block 1" + rest), 2, "three dimensions"));
   EXPECT_TRUE(fails(launch("--grid 1 --block 33,32" + rest), 2, "1024 threads"));
   EXPECT_TRUE(fails(launch("--grid 1 --block 1 --shared 65537" + rest), 2, "LDS"));
-  EXPECT_TRUE(fails(launch("--grid 1 --block 1 --engine cuda" + rest), 87, "cuda"));
+  setVariable("DRYWAVE_CUDA_DRIVER", "absent.so");
+  EXPECT_TRUE(fails(launch("--grid 1 --block 1 --engine cuda" + rest), 87, "needs an NVIDIA GPU and its driver"));
   EXPECT_TRUE(fails(launchFile("in.bin", "--grid 1 --block 1"), 2, "in.bin"));
 }
 

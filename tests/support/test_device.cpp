@@ -31,6 +31,15 @@ std::shared_ptr<device::Module> build(device::Device& device, const std::string&
 
 device::Engine defaultEngine() { return jitRequested() ? device::Engine::Jit : device::Engine::Interpreter; }
 
+std::optional<std::string> whyNoCuda() {
+  try {
+    const device::Device device({.engine = device::Engine::Cuda});
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return std::nullopt;
+}
+
 std::string checkoutFile(std::string_view path) {
   return (std::filesystem::path(installation::root()) / DRYWAVE_SOURCE_DIR / path).lexically_normal();
 }

@@ -15,6 +15,8 @@ namespace drywave::test {
 
 /// The interpreter, or the JIT when DRYWAVE_TEST_JIT=1.
 device::Engine defaultEngine();
+/// Empty where the CUDA engine finds a driver and a GPU.
+std::optional<std::string> whyNoCuda();
 /// The absolute path of a file of the checkout.
 std::string checkoutFile(std::string_view path);
 

@@ -11,6 +11,9 @@
 
 namespace drywave::engine::jit {
 
+/// The name of the processor in a request for a CUDA kernel, whose "features" are the bytes of its settings.
+inline constexpr std::string_view cudaProcessor = "cuda";
+
 /// False when the other side has gone.
 bool sendFields(int socket, std::initializer_list<ByteView> fields);
 /// Empty when the other side has gone.

@@ -32,8 +32,9 @@ public:
     startOrphan({program, std::to_string(getpid())}, {theirs.get(), log_.get(), log_.get()});
   }
 
-  std::optional<std::vector<Bytes>> ask(const Request& request, const codegen::Cpu& cpu) {
-    if (!sendFields(socket_.get(), {asBytes(request.key), asBytes(cpu.name), asBytes(cpu.features), request.region}))
+  std::optional<std::vector<Bytes>> ask(const Request& request) {
+    if (!sendFields(socket_.get(),
+                    {asBytes(request.key), asBytes(request.processor), asBytes(request.features), request.region}))
       return std::nullopt;
     return receiveFields(socket_.get(), 2);
   }
@@ -51,9 +52,11 @@ private:
 
 class Generator {
 public:
-  std::string keyOf(ByteView region) const {
-    return Hasher().add(build_).add(cpu_.name).add(cpu_.features).add(region).digest();
+  Request requestFor(Bytes region, const codegen::Cpu& cpu) const {
+    std::string key = Hasher().add(build_).add(cpu.name).add(cpu.features).add(region).digest();
+    return {std::move(region), std::move(key), cpu.name, cpu.features};
   }
+  const codegen::Cpu& host() const { return cpu_; }
 
   std::shared_future<Bytes> submit(const Request& request) {
     const std::lock_guard lock(mutex_);
@@ -98,9 +101,9 @@ private:
 
   Bytes fetch(const Request& request) {
     // A process that has been idle may have been killed meanwhile, so only a new one's death is the region's fault.
-    std::optional<std::vector<Bytes>> reply = connection_ ? connection_->ask(request, cpu_) : std::nullopt;
+    std::optional<std::vector<Bytes>> reply = connection_ ? connection_->ask(request) : std::nullopt;
     if (!reply)
-      reply = connection_.emplace(program_).ask(request, cpu_);
+      reply = connection_.emplace(program_).ask(request);
     if (!reply) {
       const std::string words = connection_->lastWords();
       connection_.reset();
@@ -123,8 +126,13 @@ private:
 } // namespace
 
 Request makeRequest(Bytes serialisedRegion) {
-  std::string key = perProcess<Generator>().keyOf(serialisedRegion);
-  return {std::move(serialisedRegion), std::move(key)};
+  const Generator& generator = perProcess<Generator>();
+  return generator.requestFor(std::move(serialisedRegion), generator.host());
+}
+
+Request makeCudaRequest(Bytes serialisedRegion, ByteView settings) {
+  return perProcess<Generator>().requestFor(std::move(serialisedRegion),
+                                            {std::string(cudaProcessor), std::string(asText(settings))});
 }
 
 std::shared_future<Bytes> generate(const Request& request) { return perProcess<Generator>().submit(request); }

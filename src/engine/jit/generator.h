@@ -12,9 +12,13 @@ namespace drywave::engine::jit {
 struct Request {
   Bytes region;
   std::string key; ///< Covers all that the object depends on: the region, the processor and the generator's build.
+  std::string processor, features;
 };
 
+/// For the host's processor.
 Request makeRequest(Bytes serialisedRegion);
+/// For a cuda::GeneratedKernel, from a whole region and the bytes of its cuda::Settings.
+Request makeCudaRequest(Bytes serialisedRegion, ByteView settings);
 
 /// Returns at once. By the time the object is ready, it is in the cache as well.
 std::shared_future<Bytes> generate(const Request& request);

@@ -1,5 +1,6 @@
 // drywave-jit PARENT: generates code for the regions that arrive on standard input, which is a socket.
 #include "engine/codegen/codegen.h"
+#include "engine/cuda/kernel.h"
 #include "engine/jit/cache.h"
 #include "engine/jit/channel.h"
 #include "ir/serialise.h"
@@ -25,11 +26,19 @@ void exitWith(long parent) {
   _exit(0);
 }
 
+Bytes generate(const codegen::Cpu& cpu, ByteView region) {
+  if (cpu.name != jit::cudaProcessor)
+    return codegen::generateObject(Plan(ir::deserialise(region)), cpu);
+  cuda::Settings settings;
+  cpu.features.copy(reinterpret_cast<char*>(&settings), sizeof settings);
+  return cuda::generateKernel(ir::deserialiseWhole(region), settings).serialise();
+}
+
 void answer(const std::vector<Bytes>& request, const jit::Cache& cache) {
   const std::string key(asText(request[0]));
   const codegen::Cpu cpu{std::string(asText(request[1])), std::string(asText(request[2]))};
   try {
-    const Bytes object = codegen::generateObject(Plan(ir::deserialise(request[3])), cpu);
+    const Bytes object = generate(cpu, request[3]);
     cache.keep(key, object);
     jit::sendFields(STDIN_FILENO, {ByteView(), object});
   } catch (const std::exception& error) {

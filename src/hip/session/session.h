@@ -12,7 +12,8 @@
 namespace drywave::hip {
 
 struct Counters {
-  std::atomic<uint64_t> launches, workgroups, waves, interpretedRuns, compiledRuns, kernelNanoseconds, checkedLaunches;
+  std::atomic<uint64_t> launches, workgroups, waves, interpretedRuns, compiledRuns, kernelNanoseconds, checkedLaunches,
+      cudaLaunches;
 };
 
 struct Incident {

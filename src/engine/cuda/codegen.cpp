@@ -1,0 +1,123 @@
+// From a prepared region to PTX.
+
+#include "engine/cuda/backend.h"
+#include "engine/cuda/routines.h"
+
+#include <llvm/AsmParser/Parser.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/SourceMgr.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+namespace drywave::engine::cuda {
+namespace {
+
+std::unique_ptr<llvm::TargetMachine> machineFor(unsigned sm) {
+  LLVMInitializeNVPTXTargetInfo();
+  LLVMInitializeNVPTXTarget();
+  LLVMInitializeNVPTXTargetMC();
+  LLVMInitializeNVPTXAsmPrinter();
+  const llvm::Triple triple("nvptx64-nvidia-cuda");
+  std::string problem;
+  llvm::TargetOptions options;
+  options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  // The driver compiles PTX for any later card, and nothing newer than these is used.
+  const char* cpu = sm >= 90 ? "sm_90" : sm >= 80 ? "sm_80" : "sm_70";
+  return std::unique_ptr<llvm::TargetMachine>(llvm::TargetRegistry::lookupTarget(triple, problem)
+                                                  ->createTargetMachine(triple, cpu, "+ptx78", options, std::nullopt,
+                                                                        std::nullopt, llvm::CodeGenOptLevel::Less));
+}
+
+llvm::Function& declareKernel(llvm::Module& module, const Settings& settings) {
+  llvm::LLVMContext& context = module.getContext();
+  llvm::Type* parameters = llvm::ArrayType::get(llvm::Type::getInt64Ty(context), sizeof(Parameters) / sizeof(uint64_t));
+  llvm::Function* kernel =
+      llvm::Function::Create(llvm::FunctionType::get(llvm::Type::getVoidTy(context), parameters, false),
+                             llvm::Function::ExternalLinkage, "kernel", module);
+  kernel->setCallingConv(llvm::CallingConv::PTX_Kernel);
+  kernel->setConvergent();
+  kernel->addFnAttr("nvvm.maxntid", std::to_string(settings.waves * warpSize));
+  kernel->addFnAttr(llvm::Attribute::NoImplicitFloat); // An edit of a sign bit must stay one.
+  return *kernel;
+}
+
+/// Local memory has no atomics, and needs none.
+void lowerAtomicsOnScratch(llvm::Function& kernel) {
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(kernel)))
+    if (auto* modify = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction);
+        modify && modify->getPointerAddressSpace() == 0)
+      llvm::lowerAtomicRMWInst(modify);
+    else if (auto* swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction);
+             swap && swap->getPointerAddressSpace() == 0)
+      llvm::lowerAtomicCmpXchgInst(swap);
+}
+
+void foldVotes(llvm::Function& kernel) {
+  for (llvm::Instruction& instruction : llvm::instructions(kernel))
+    if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction))
+      if (auto* text = llvm::dyn_cast<llvm::InlineAsm>(call->getCalledOperand());
+          text && text->getAsmString() == llvm::StringRef(anyVote) && llvm::isa<llvm::Constant>(call->getArgOperand(0)))
+        call->replaceAllUsesWith(call->getArgOperand(0));
+}
+
+void runPasses(llvm::Module& module, llvm::TargetMachine& machine, llvm::StringRef pipeline) {
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager calls;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassBuilder builder(&machine);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(calls);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, calls, modules);
+  llvm::ModulePassManager passes;
+  llvm::cantFail(builder.parsePassPipeline(passes, pipeline));
+  passes.run(module, modules);
+}
+
+} // namespace
+
+GeneratedKernel generateKernel(const ir::Region& prepared, const Settings& settings) {
+  const std::unique_ptr<llvm::TargetMachine> machine = machineFor(settings.sm);
+  llvm::LLVMContext context;
+  llvm::SMDiagnostic diagnostic;
+  const std::unique_ptr<llvm::Module> module = llvm::parseAssemblyString(routines, diagnostic, context);
+  if (!module)
+    throw std::logic_error("the routines do not parse: " + diagnostic.getMessage().str());
+  module->setTargetTriple(machine->getTargetTriple());
+  module->setDataLayout(machine->createDataLayout());
+  context.setDiscardValueNames(true);
+
+  llvm::Function& kernel = declareKernel(*module, settings);
+  lane::Builder builder(llvm::BasicBlock::Create(context, "", &kernel));
+  Backend backend(builder, prepared, settings);
+  lower(prepared, backend);
+  std::string problem;
+  if (llvm::raw_string_ostream stream(problem); llvm::verifyModule(*module, &stream))
+    throw std::logic_error("the code generator wrote invalid LLVM IR: " + problem);
+
+  // The guest's compiler has shaped the loops and the card's will again. What is left is to decide checks.
+  lowerAtomicsOnScratch(kernel);
+  runPasses(*module, *machine,
+            "function(sroa,adce,early-cse,instcombine<no-verify-fixpoint>,correlated-propagation,instsimplify)");
+  foldVotes(kernel);
+  runPasses(*module, *machine,
+            "function(instsimplify,simplifycfg,sroa,adce,instcombine<no-verify-fixpoint>),globaldce");
+
+  llvm::SmallString<0> ptx;
+  llvm::raw_svector_ostream stream(ptx);
+  llvm::legacy::PassManager passes;
+  machine->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::AssemblyFile);
+  passes.run(*module);
+  return {std::move(backend.guesses), std::string(ptx)};
+}
+
+} // namespace drywave::engine::cuda
