@@ -55,6 +55,21 @@ std::vector<Origin> findOrigins(const ir::Region& region) {
   return origins;
 }
 
+/// The high half of the address shares a word with a descriptor's flags, which fold once it is a constant. The low half
+/// is enough to follow. Returns false if nothing uses either.
+bool fixHighHalf(ir::Region& region) {
+  for (Value value = 0; value < region.size(); ++value) {
+    if (!isScratchAddress(region[value]))
+      continue;
+    const Value whole = region.append(region[value]);
+    const Value lowHalf = region.append({.op = Op::Low, .type = ir::Type::B32, .operands = {whole}});
+    const Value highHalf = region.append({.op = Op::Constant, .type = ir::Type::B32, .immediate = window >> 32});
+    region.replace(value, region.append({.op = Op::Pack, .type = ir::Type::B64, .operands = {lowHalf, highHalf}}));
+    return true;
+  }
+  return false;
+}
+
 void redirect(ir::Builder& builder, ir::Node& node, Origin origin) {
   builder.address = node.address;
   const U64 address{{&builder, node[ir::AccessIndex]}};
@@ -76,9 +91,10 @@ void redirect(ir::Builder& builder, ir::Node& node, Origin origin) {
 } // namespace
 
 ir::Region separateScratch(ir::Region region) {
-  const std::vector<Origin> origins = findOrigins(region);
-  if (std::ranges::count(origins, Origin::Always) == 0)
+  if (!fixHighHalf(region))
     return region;
+  region = simplify(rebuild(region));
+  const std::vector<Origin> origins = findOrigins(region);
   const std::vector<bool> varying = findVarying(region);
   ir::Builder builder(region);
   for (Value value = 0; value < origins.size(); ++value) {

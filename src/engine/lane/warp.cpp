@@ -46,6 +46,8 @@ llvm::Value* Warp::isIn(unsigned lane, ir::Value mask) const {
   llvm::Value* bits = builder.CreateTrunc(builder.CreateLShr(uniform(mask), uint64_t{lane} * backend.warpSize), word);
   if (auto* known = llvm::dyn_cast<llvm::ConstantInt>(bits); known && (known->isZero() || known->isMinusOne()))
     return builder.getInt1(!known->isZero());
+  if (llvm::Value* bit = backend.arithmetic({.op = Op::Spread, .type = ir::Type::B1}, {bits}))
+    return bit;
   llvm::Value* own = builder.CreateShl(llvm::ConstantInt::get(word, 1), builder.CreateZExt(backend.thread(), word));
   return builder.CreateIsNotNull(builder.CreateAnd(bits, own));
 }
