@@ -47,7 +47,7 @@ Table measureChecking(const Settings& settings) {
   for (const NamedWorkload& named : openClWorkloads()) {
     if (!settings.wants(named.name))
       continue;
-    const Workload workload = named.create();
+    const Workload workload = named.create(settings.scale(Scale::Cpu));
     for (const std::string& target : settings.targetsOr({"gfx942", "gfx1100"}))
       table.rows.push_back(measure(named, workload, settings.deviceOptions(target), settings.repeats));
   }

@@ -11,20 +11,13 @@
 namespace drywave::bench {
 namespace {
 
-object::CodeObject compile(const std::string& source, const target::TargetId& target) {
-  const MappedFile file(
-      toolchain::compileCached(toolchain::Toolchain::find(), {.sources = {projectFile(source)}, .targets = {target}})
-          .path);
-  return {file.bytes(), file.owner()};
-}
-
 class Emulated : public Contestant {
 public:
-  Emulated(const Workload& workload, const device::Options& options, check::ToolSet tools)
+  Emulated(const Workload& workload, const device::Options& options, check::ToolSet tools, const MappedFile& file)
       : workload_(workload), device_(options) {
     if (!tools.empty())
       checker_.emplace(device_, check::Options{.tools = tools}, findings_);
-    const auto module = std::make_shared<device::Module>(device_, compile(workload.source, options.target));
+    const auto module = std::make_shared<device::Module>(device_, object::CodeObject(file.bytes(), file.owner()));
     launch_ = {.module = module,
                .kernel = &device::chooseKernel(module->code(), ""),
                .grid = workload.grid,
@@ -35,11 +28,20 @@ public:
   }
 
   std::string name() const override { return fmt::format("{} on {}", workload_.source, device_.target()->name); }
-  void resetOutput() override { std::ranges::copy(initialOutput_, output_); }
+  void resetOutput() override { device::Memory::copy(output_, initialOutput_.data(), initialOutput_.size()); }
   void run() override { device_.run(launch_); }
+  double time() override {
+    if (device_.options().engine != device::Engine::Cuda)
+      return Contestant::time();
+    const device::Statistics statistics = device_.run(launch_);
+    if (statistics.cudaLaunches == 0)
+      throw std::runtime_error(name() + " was left to the CPU");
+    return statistics.seconds;
+  }
   bool isCorrect() override {
     if (const std::vector<check::Finding> found = findings_.findings(); !found.empty())
       throw std::runtime_error(found.front().text());
+    const device::Memory::Stay stay = device::Memory::bringHome(output_);
     return workload_.isCorrect(output_);
   }
 
@@ -92,12 +94,23 @@ private:
 
 } // namespace
 
+double Contestant::time() {
+  return secondsOf([&] { run(); });
+}
+
+std::string compile(const std::string& source, const target::TargetId& target) {
+  return toolchain::compileCached(toolchain::Toolchain::find(), {.sources = {projectFile(source)}, .targets = {target}})
+      .path;
+}
+
 std::unique_ptr<Contestant> sideBySide(std::unique_ptr<Contestant> first, std::unique_ptr<Contestant> second) {
   return std::make_unique<Pair>(std::move(first), std::move(second));
 }
 
-std::unique_ptr<Contestant> onDrywave(const Workload& workload, const device::Options& options, check::ToolSet tools) {
-  return std::make_unique<Emulated>(workload, options, tools);
+std::unique_ptr<Contestant> onDrywave(const Workload& workload, const device::Options& options, check::ToolSet tools,
+                                      const std::string& codeObject) {
+  const MappedFile file(codeObject.empty() ? compile(workload.source, options.target) : codeObject);
+  return std::make_unique<Emulated>(workload, options, tools, file);
 }
 
 double median(std::vector<double> values) {
@@ -111,7 +124,7 @@ std::vector<double> race(const Contestants& contestants, unsigned repeats) {
     for (size_t i = 0; i < contestants.size(); ++i) {
       Contestant& contestant = *contestants[i];
       contestant.resetOutput();
-      const double seconds = secondsOf([&] { contestant.run(); });
+      const double seconds = contestant.time();
       if (turn != 0)
         times[i].push_back(seconds);
       if ((turn == 0 || turn == repeats) && !contestant.isCorrect())

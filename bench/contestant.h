@@ -16,16 +16,22 @@ public:
 
   virtual std::string name() const = 0;
   virtual void resetOutput() = 0;
-  /// Returns when the result is complete. Only this is timed.
+  /// Returns when the result is complete.
   virtual void run() = 0;
+  /// Runs, and returns the seconds that count.
+  virtual double time();
   virtual bool isCorrect() = 0;
 };
 
 using Contestants = std::vector<std::unique_ptr<Contestant>>;
 
-/// `workload` must outlive the result. With tools, a finding is an error.
+/// Compiles a source of the checkout, and returns the path of its code object.
+std::string compile(const std::string& source, const target::TargetId& target);
+
+/// `workload` must outlive the result. With tools, a finding is an error. Without a `codeObject`, its source is
+/// compiled. The CUDA engine is timed on its GPU, and must not leave the kernel to the CPU.
 std::unique_ptr<Contestant> onDrywave(const Workload& workload, const device::Options& options,
-                                      check::ToolSet tools = {});
+                                      check::ToolSet tools = {}, const std::string& codeObject = {});
 
 /// Runs both at once, each on a thread of its own.
 std::unique_ptr<Contestant> sideBySide(std::unique_ptr<Contestant> first, std::unique_ptr<Contestant> second);

@@ -8,7 +8,7 @@ namespace {
 
 Table::Row compare(const NamedWorkload& named, const std::vector<std::string>& targets, const Pocl* pocl,
                    const Settings& settings) {
-  const Workload workload = named.create();
+  const Workload workload = named.create(settings.scale(Scale::Cpu));
   Contestants contestants;
   for (const std::string& target : targets)
     contestants.push_back(onDrywave(workload, settings.deviceOptions(target)));
@@ -16,7 +16,7 @@ Table::Row compare(const NamedWorkload& named, const std::vector<std::string>& t
     contestants.push_back(pocl->prepare(workload));
 
   const std::vector<double> seconds = race(contestants, settings.repeats);
-  Table::Row row{std::string(named.name), std::string(named.size)};
+  Table::Row row{std::string(named.name), named.size(settings.scale(Scale::Cpu))};
   for (const double each : seconds)
     row.emplace_back(each * 1e3);
   for (size_t i = 0; pocl != nullptr && i < targets.size(); ++i)
@@ -54,7 +54,7 @@ Table measureThreadScaling(const Settings& settings) {
   for (const NamedWorkload& named : openClWorkloads()) {
     if (settings.kernels.empty() ? !named.computeBound : !settings.wants(named.name))
       continue;
-    const Workload workload = named.create();
+    const Workload workload = named.create(settings.scale(Scale::Cpu));
     for (const std::string& target : settings.targetsOr({"gfx942", "gfx1100"})) {
       Contestants contestants;
       device::Options options = settings.deviceOptions(target);

@@ -17,12 +17,14 @@ namespace {
 
 constexpr const char* usage = R"(Usage: drywave-bench [OPTION]... [SECTION]...
 
-Sections (default: all)
+Sections (default: all that need no GPU)
   kernels     OpenCL C kernels, against PoCL 7.1 compiling the same source
   threads     two threads against one
   matrix      Triton's matmul and attention, against OpenBLAS
   overheads   the programs one_kernel, launches, long_kernel and grid
   checks      the OpenCL C kernels under the checking tools, against a plain run
+  gpu         the OpenCL C kernels on the CUDA engine, against nvcc compiling the same source
+  gpu-matrix  Triton's matmul on the CUDA engine
 
 Options
   --kernel A,B    only these kernels or programs
@@ -32,6 +34,9 @@ Options
   --repeats N     timed runs after the warm-up (default: 5)
   --pocl DIR      a conda environment with pocl=7.1 (default: $POCL_PREFIX, else build/pocl)
   --alone         leave out PoCL and OpenBLAS, as for profiling
+  --trial         tiny problems, to see that the OpenCL C and GPU sections work
+  --prepare DIR   only compile the GPU sections' code objects, into DIR
+  --objects DIR   take those from DIR, on a machine that has no clang
   --json          print JSON instead of Markdown
   --chart FILE    draw the ratios to PoCL as SVG
 )";
@@ -39,19 +44,22 @@ Options
 struct Section {
   std::string_view name;
   Table (*measure)(const Settings&);
+  bool needsGpu = false;
 };
 
 constexpr auto sections = std::to_array<Section>({{"kernels", compareWithPocl},
                                                   {"threads", measureThreadScaling},
                                                   {"matrix", compareWithOpenBlas},
                                                   {"overheads", measureOverheads},
-                                                  {"checks", measureChecking}});
+                                                  {"checks", measureChecking},
+                                                  {"gpu", compareWithNvcc, true},
+                                                  {"gpu-matrix", measureTensorCores, true}});
 
 struct Request {
   Settings settings;
   std::vector<Section> sections;
   bool json = false, help = false;
-  std::string chart;
+  std::string chart, prepare;
 };
 
 unsigned parseCount(std::string_view text) {
@@ -72,6 +80,9 @@ void apply(int option, Request& request) {
   case 'r': settings.repeats = parseCount(optarg); break;
   case 'p': settings.poclPrefix = optarg; break;
   case 'a': settings.alone = true; break;
+  case 'T': settings.trial = true; break;
+  case 'P': request.prepare = optarg; break;
+  case 'o': settings.objects = optarg; break;
   case 'j': request.json = true; break;
   case 'c': request.chart = optarg; break;
   case 'h': request.help = true; break;
@@ -89,6 +100,9 @@ Request parse(int count, char** arguments) {
                                                   {"repeats", required_argument, nullptr, 'r'},
                                                   {"pocl", required_argument, nullptr, 'p'},
                                                   {"alone", no_argument, nullptr, 'a'},
+                                                  {"trial", no_argument, nullptr, 'T'},
+                                                  {"prepare", required_argument, nullptr, 'P'},
+                                                  {"objects", required_argument, nullptr, 'o'},
                                                   {"json", no_argument, nullptr, 'j'},
                                                   {"chart", required_argument, nullptr, 'c'},
                                                   {"help", no_argument, nullptr, 'h'},
@@ -106,7 +120,7 @@ Request parse(int count, char** arguments) {
     request.sections.push_back(*section);
   }
   if (request.sections.empty())
-    request.sections.assign(sections.begin(), sections.end());
+    std::ranges::remove_copy(sections, std::back_inserter(request.sections), true, &Section::needsGpu);
   return request;
 }
 
@@ -132,7 +146,7 @@ void run(const Request& request) {
   show(describeMachine(request.settings));
   for (const Section& section : request.sections) {
     const Table table = section.measure(request.settings);
-    if (table.rows.empty())
+    if (table.rows.empty() && !table.lacksRows)
       continue;
     show(table);
     if (section.measure == compareWithPocl && !request.chart.empty())
@@ -142,6 +156,8 @@ void run(const Request& request) {
     throw invalidInput("no kernel is named {}", join(request.settings.kernels));
   if (request.json)
     fmt::print("{}", toJson(tables));
+  if (std::ranges::any_of(tables, &Table::lacksRows))
+    throw std::runtime_error("not every kernel ran correctly");
 }
 
 } // namespace
@@ -154,7 +170,11 @@ int main(int argc, char** argv) try {
     std::fputs(usage, stdout);
     return 0;
   }
-  if (!request.settings.alone)
+  if (!request.prepare.empty()) {
+    prepareForGpu(request.settings, request.prepare);
+    return 0;
+  }
+  if (!request.settings.alone && !std::ranges::all_of(request.sections, &Section::needsGpu))
     Pocl::restartWithLibraryFrom(request.settings.poclPrefix, argv);
   run(request);
   return 0;

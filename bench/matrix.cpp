@@ -3,9 +3,7 @@
 #include "bench/data.h"
 #include "bench/fixtures.h"
 #include "bench/sections.h"
-#include "support/error.h"
-
-#include <dlfcn.h>
+#include "bench/shared_library.h"
 
 #include <numeric>
 
@@ -21,19 +19,11 @@ constexpr double attentionOperations = 4.0 * heads * length * length * width;
 
 /// With -1, 0 and 1 the sums stay far below 2048, up to which halves hold every whole number.
 template <typename T>
-std::vector<T> gemmInput(size_t count) {
-  return randomValues<T>(count, count, -1, 1);
+std::vector<T> gemmInput(size_t count, uint64_t seed) {
+  return randomValues<T>(count, seed, -1, 1);
 }
 
-Workload gemm(const Fixture& fixture) {
-  const auto a = gemmInput<Half>(m * k), b = gemmInput<Half>(k * n);
-  return {fixture.source,
-          {m / fixture.tile.x, n / fixture.tile.y},
-          fixture.block,
-          {input(a), input(b), output<Half>(m * n), value(m), value(n), value(k)},
-          isProduct<Half>(a, b, k),
-          fixture.ldsBytes};
-}
+Workload product(const Fixture& fixture) { return gemm(fixture, m, n, k); }
 
 /// One row of the result, from one query and its head's keys and values.
 void attend(const float* query, const float* keys, const float* values, float scale, float* result) {
@@ -67,11 +57,7 @@ Workload attention(const Fixture& fixture) {
 
 class OpenBlas : public Contestant {
 public:
-  explicit OpenBlas(unsigned threads) : library_(dlopen("libopenblas.so.0", RTLD_NOW)) {
-    if (library_ == nullptr)
-      throw invalidInput("cannot load OpenBLAS. Install libopenblas0, or pass --alone");
-    find<void(int)>("openblas_set_num_threads")(static_cast<int>(threads));
-  }
+  explicit OpenBlas(unsigned threads) { find<void(int)>("openblas_set_num_threads")(static_cast<int>(threads)); }
 
   std::string name() const override { return find<char*()>("openblas_get_config")(); }
   void resetOutput() override { std::ranges::fill(c_, 0); }
@@ -85,11 +71,11 @@ public:
 private:
   template <typename Function>
   Function* find(const char* symbol) const {
-    return reinterpret_cast<Function*>(dlsym(library_, symbol));
+    return library_.find(symbol);
   }
 
-  void* library_;
-  std::vector<float> a_ = gemmInput<float>(m * k), b_ = gemmInput<float>(k * n), c_ = std::vector<float>(m * n);
+  SharedLibrary library_{"libopenblas.so.0", "Install libopenblas0, or pass --alone"};
+  std::vector<float> a_ = gemmInput<float>(m * k, 1), b_ = gemmInput<float>(k * n, 2), c_ = std::vector<float>(m * n);
 };
 
 struct MatrixKernel {
@@ -100,12 +86,22 @@ struct MatrixKernel {
 
 } // namespace
 
+Workload gemm(const Fixture& fixture, uint32_t m, uint32_t n, uint32_t k) {
+  const auto a = gemmInput<Half>(m * k, 1), b = gemmInput<Half>(k * n, 2);
+  return {fixture.source,
+          {m / fixture.tile.x, n / fixture.tile.y},
+          fixture.block,
+          {input(a), input(b), output<Half>(m * n), value(m), value(n), value(k)},
+          isProduct<Half>(a, b, k),
+          fixture.ldsBytes};
+}
+
 Table compareWithOpenBlas(const Settings& settings) {
   Table table{"Triton's FP16 kernels", "drywave alone.", {"kernel", "size", "target", "ms", "GFLOP/s"}};
   if (!settings.alone)
     table.columns.insert(table.columns.end(), {"OpenBLAS SGEMM GFLOP/s", "% of OpenBLAS"});
 
-  for (const MatrixKernel& kernel : {MatrixKernel{"matmul", "1024 x 4096 x 4096", gemm, gemmOperations},
+  for (const MatrixKernel& kernel : {MatrixKernel{"matmul", "1024 x 4096 x 4096", product, gemmOperations},
                                      MatrixKernel{"attention", "16 x 1024 x 64", attention, attentionOperations}})
     for (const std::string& target : settings.targetsOr({"gfx950", "gfx1201"})) {
       if (!settings.wants(kernel.name))

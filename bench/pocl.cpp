@@ -1,5 +1,6 @@
 #include "bench/pocl.h"
 
+#include "bench/shared_library.h"
 #include "support/error.h"
 #include "support/file.h"
 #include "support/process.h"
@@ -12,6 +13,36 @@
 
 namespace drywave::bench {
 namespace {
+
+/// The loader is found at run time, so that the other sections run on a machine without it.
+struct OpenCl {
+  SharedLibrary library{"libOpenCL.so.1", "Install ocl-icd-libopencl1, or pass --alone"};
+  decltype(&clBuildProgram) buildProgram = library.find("clBuildProgram");
+  decltype(&clCreateBuffer) createBuffer = library.find("clCreateBuffer");
+  decltype(&clCreateCommandQueue) createCommandQueue = library.find("clCreateCommandQueue");
+  decltype(&clCreateContext) createContext = library.find("clCreateContext");
+  decltype(&clCreateKernelsInProgram) createKernelsInProgram = library.find("clCreateKernelsInProgram");
+  decltype(&clCreateProgramWithSource) createProgramWithSource = library.find("clCreateProgramWithSource");
+  decltype(&clEnqueueNDRangeKernel) enqueueNDRangeKernel = library.find("clEnqueueNDRangeKernel");
+  decltype(&clEnqueueReadBuffer) enqueueReadBuffer = library.find("clEnqueueReadBuffer");
+  decltype(&clEnqueueWriteBuffer) enqueueWriteBuffer = library.find("clEnqueueWriteBuffer");
+  decltype(&clFinish) finish = library.find("clFinish");
+  decltype(&clGetDeviceIDs) getDeviceIDs = library.find("clGetDeviceIDs");
+  decltype(&clGetDeviceInfo) getDeviceInfo = library.find("clGetDeviceInfo");
+  decltype(&clGetPlatformIDs) getPlatformIDs = library.find("clGetPlatformIDs");
+  decltype(&clGetPlatformInfo) getPlatformInfo = library.find("clGetPlatformInfo");
+  decltype(&clReleaseCommandQueue) releaseCommandQueue = library.find("clReleaseCommandQueue");
+  decltype(&clReleaseContext) releaseContext = library.find("clReleaseContext");
+  decltype(&clReleaseKernel) releaseKernel = library.find("clReleaseKernel");
+  decltype(&clReleaseMemObject) releaseMemObject = library.find("clReleaseMemObject");
+  decltype(&clReleaseProgram) releaseProgram = library.find("clReleaseProgram");
+  decltype(&clSetKernelArg) setKernelArg = library.find("clSetKernelArg");
+};
+
+const OpenCl& openCl() {
+  static const OpenCl functions;
+  return functions;
+}
 
 void check(cl_int status, std::source_location where = std::source_location::current()) {
   if (status != CL_SUCCESS)
@@ -33,9 +64,9 @@ public:
       : workload_(workload), queue_(queue) {
     const std::string source = readTextFile(projectFile(workload.source));
     const char* text = source.c_str();
-    program_ = create(clCreateProgramWithSource, context, 1, &text, nullptr);
-    check(clBuildProgram(program_, 1, &device, "", nullptr, nullptr));
-    check(clCreateKernelsInProgram(program_, 1, &kernel_, nullptr));
+    program_ = create(openCl().createProgramWithSource, context, 1, &text, nullptr);
+    check(openCl().buildProgram(program_, 1, &device, "", nullptr, nullptr));
+    check(openCl().createKernelsInProgram(program_, 1, &kernel_, nullptr));
     for (cl_uint index = 0; const Argument& argument : workload.arguments)
       pass(context, index++, argument);
   }
@@ -43,29 +74,29 @@ public:
   Native& operator=(const Native&) = delete;
   ~Native() override {
     for (cl_mem buffer : buffers_)
-      clReleaseMemObject(buffer);
-    clReleaseKernel(kernel_);
-    clReleaseProgram(program_);
+      openCl().releaseMemObject(buffer);
+    openCl().releaseKernel(kernel_);
+    openCl().releaseProgram(program_);
   }
 
   std::string name() const override { return workload_.source + " on PoCL"; }
 
   void resetOutput() override {
-    check(clEnqueueWriteBuffer(queue_, output_, CL_TRUE, 0, initialOutput_.size(), initialOutput_.data(), 0, nullptr,
-                               nullptr));
+    check(openCl().enqueueWriteBuffer(queue_, output_, CL_TRUE, 0, initialOutput_.size(), initialOutput_.data(), 0,
+                                      nullptr, nullptr));
   }
 
   void run() override {
     const Dim3 grid = workload_.grid, block = workload_.block;
     const std::array<size_t, 3> local{block.x, block.y, block.z};
     const std::array<size_t, 3> global{grid.x * local[0], grid.y * local[1], grid.z * local[2]};
-    check(clEnqueueNDRangeKernel(queue_, kernel_, 3, nullptr, global.data(), local.data(), 0, nullptr, nullptr));
-    check(clFinish(queue_));
+    check(openCl().enqueueNDRangeKernel(queue_, kernel_, 3, nullptr, global.data(), local.data(), 0, nullptr, nullptr));
+    check(openCl().finish(queue_));
   }
 
   bool isCorrect() override {
     Bytes result(initialOutput_.size());
-    check(clEnqueueReadBuffer(queue_, output_, CL_TRUE, 0, result.size(), result.data(), 0, nullptr, nullptr));
+    check(openCl().enqueueReadBuffer(queue_, output_, CL_TRUE, 0, result.size(), result.data(), 0, nullptr, nullptr));
     return workload_.isCorrect(result.data());
   }
 
@@ -73,10 +104,10 @@ private:
   void pass(cl_context context, cl_uint index, const Argument& argument) {
     const Bytes& bytes = argument.bytes;
     if (argument.kind == Argument::Kind::Value)
-      return check(clSetKernelArg(kernel_, index, bytes.size(), bytes.data()));
+      return check(openCl().setKernelArg(kernel_, index, bytes.size(), bytes.data()));
     cl_mem& buffer = buffers_.emplace_back(
-        create(clCreateBuffer, context, CL_MEM_COPY_HOST_PTR, bytes.size(), const_cast<uint8_t*>(bytes.data())));
-    check(clSetKernelArg(kernel_, index, sizeof(cl_mem), &buffer));
+        create(openCl().createBuffer, context, CL_MEM_COPY_HOST_PTR, bytes.size(), const_cast<uint8_t*>(bytes.data())));
+    check(openCl().setKernelArg(kernel_, index, sizeof(cl_mem), &buffer));
     if (argument.kind == Argument::Kind::Output) {
       output_ = buffer;
       initialOutput_ = bytes;
@@ -108,31 +139,32 @@ Pocl::Pocl(const std::string& prefix, unsigned threads) {
   setenv("OCL_ICD_VENDORS", (prefix + "/etc/OpenCL/vendors").c_str(), 1);
   setenv("POCL_CPU_MAX_CU_COUNT", std::to_string(threads).c_str(), 1);
 
+  openCl(); // The system's loader, before PoCL can bring another.
   // PoCL brings its own LLVM and clang, which would otherwise bind to parts of ours.
   dlopen((prefix + "/lib/libpocl.so.2").c_str(), RTLD_NOW | RTLD_DEEPBIND);
 
   cl_platform_id platform = nullptr;
   std::array<char, 256> version{};
-  if (clGetPlatformIDs(1, &platform, nullptr) == CL_SUCCESS)
-    check(clGetPlatformInfo(platform, CL_PLATFORM_VERSION, version.size(), version.data(), nullptr));
+  if (openCl().getPlatformIDs(1, &platform, nullptr) == CL_SUCCESS)
+    check(openCl().getPlatformInfo(platform, CL_PLATFORM_VERSION, version.size(), version.data(), nullptr));
   version_ = version.data();
   if (!version_.contains("PoCL 7.1"))
     throw invalidInput("{0} holds no PoCL 7.1. Name another folder with --pocl, pass --alone, or install it:\n"
                        "  micromamba create -p {0} -c conda-forge pocl=7.1",
                        prefix);
 
-  check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &device_, nullptr));
+  check(openCl().getDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &device_, nullptr));
   cl_uint units = 0;
-  check(clGetDeviceInfo(device_, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, nullptr));
+  check(openCl().getDeviceInfo(device_, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, nullptr));
   if (units != threads)
     throw invalidInput("PoCL would use {} threads, and drywave {}", units, threads);
-  context_ = create(clCreateContext, nullptr, 1, &device_, nullptr, nullptr);
-  queue_ = create(clCreateCommandQueue, context_, device_, 0);
+  context_ = create(openCl().createContext, nullptr, 1, &device_, nullptr, nullptr);
+  queue_ = create(openCl().createCommandQueue, context_, device_, 0);
 }
 
 Pocl::~Pocl() {
-  clReleaseCommandQueue(queue_);
-  clReleaseContext(context_);
+  openCl().releaseCommandQueue(queue_);
+  openCl().releaseContext(context_);
 }
 
 std::unique_ptr<Contestant> Pocl::prepare(const Workload& workload) const {

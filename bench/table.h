@@ -14,6 +14,7 @@ struct Table {
   std::string title, note;
   std::vector<std::string> columns;
   std::vector<Row> rows;
+  bool lacksRows = false; ///< Some failed, as standard error has told.
 };
 
 std::string toMarkdown(const Table& table);

@@ -4,8 +4,10 @@
 #include "support/bytes.h"
 #include "support/dim3.h"
 
+#include <array>
 #include <functional>
 #include <string>
+#include <utility>
 
 namespace drywave::bench {
 
@@ -41,15 +43,28 @@ Argument output(size_t count) {
   return {Argument::Kind::Output, Bytes(count * sizeof(T))};
 }
 
+/// What a problem is sized for.
+enum class Scale : uint8_t { Trial, Cpu, Gpu };
+
 struct NamedWorkload {
-  std::string_view name, size;
-  Workload (*create)();
+  std::string_view name;
+  std::string_view unit; ///< What follows the size.
+  Workload (*ofSize)(uint32_t);
+  std::array<uint32_t, 3> sizes; ///< By Scale.
   bool computeBound = false;
+
+  Workload create(Scale scale) const { return ofSize(sizes[std::to_underlying(scale)]); }
+  std::string size(Scale scale) const;
 };
 
 /// The kernels that are written in OpenCL C.
 std::span<const NamedWorkload> openClWorkloads();
 
-inline std::string projectFile(std::string_view path) { return DRYWAVE_SOURCE_DIR "/" + std::string(path); }
+struct Fixture;
+/// Triton's FP16 product of an m by k and a k by n matrix.
+Workload gemm(const Fixture& fixture, uint32_t m, uint32_t n, uint32_t k);
+
+/// A file of the checkout, which may have been moved together with the build.
+std::string projectFile(std::string_view path);
 
 } // namespace drywave::bench

@@ -1,5 +1,7 @@
 #include "bench/data.h"
 #include "bench/workload.h"
+#include "support/installation.h"
+#include "support/parallel.h"
 
 #include <array>
 #include <numeric>
@@ -9,8 +11,7 @@ namespace {
 
 constexpr uint32_t mega = 1 << 20;
 
-Workload vectorAdd() {
-  constexpr uint32_t count = 16 * mega;
+Workload vectorAdd(uint32_t count) {
   const auto a = randomValues<float>(count, 1, 1, 1000), b = randomValues<float>(count, 2, 1, 1000);
   std::vector<float> sum(count);
   std::ranges::transform(a, b, sum.begin(), std::plus());
@@ -21,8 +22,7 @@ Workload vectorAdd() {
           equals(std::move(sum))};
 }
 
-Workload triad() {
-  constexpr uint32_t count = 8 * mega;
+Workload triad(uint32_t count) {
   constexpr double scale = 3;
   const auto b = randomValues<double>(count, 1, 1, 1000), c = randomValues<double>(count, 2, 1, 1000);
   std::vector<double> a(count);
@@ -43,8 +43,7 @@ Workload sgemm(std::string source, uint32_t size) {
           isProduct<float>(a, b, size)};
 }
 
-Workload stencil() {
-  constexpr uint32_t size = 4096;
+Workload stencil(uint32_t size) {
   const auto in = randomValues<float>(size * size, 1, 0, 1000);
   std::vector<float> out(in.size());
   for (uint32_t y = 1; y < size - 1; ++y)
@@ -57,8 +56,7 @@ Workload stencil() {
           equals(std::move(out))};
 }
 
-Workload transpose() {
-  constexpr uint32_t size = 4096;
+Workload transpose(uint32_t size) {
   const auto in = randomValues<float>(size * size, 1, 1, mega);
   std::vector<float> out(in.size());
   for (uint32_t i = 0; i < in.size(); ++i)
@@ -70,8 +68,8 @@ Workload transpose() {
           equals(std::move(out))};
 }
 
-Workload reduction() {
-  constexpr uint32_t count = 16 * mega, perGroup = 256 * 8, groups = count / perGroup;
+Workload reduction(uint32_t count) {
+  const uint32_t perGroup = 256 * 8, groups = count / perGroup;
   const auto values = randomValues<float>(count, 1, 0, 1000);
   std::vector<float> sums(groups);
   for (uint32_t i = 0; i < count; ++i)
@@ -79,8 +77,8 @@ Workload reduction() {
   return {"bench/kernels/reduction.cl", {groups}, {256}, {input(values), output<float>(groups)}, equals(sums)};
 }
 
-Workload histogram() {
-  constexpr uint32_t count = 16 * mega, bins = 256, perThread = 64;
+Workload histogram(uint32_t count) {
+  constexpr uint32_t bins = 256, perThread = 64;
   const auto bytes = randomValues<uint8_t>(count, 1, 0, bins - 1);
   std::vector<uint32_t> counts(bins);
   for (const uint8_t byte : bytes)
@@ -93,11 +91,11 @@ Workload histogram() {
 }
 
 /// Rows of 4 to 28 entries, in a band around the diagonal as from a mesh.
-Workload spmv() {
-  constexpr uint32_t rows = mega / 2;
+Workload spmv(uint32_t entries) {
+  const uint32_t rows = entries / 16, band = std::min(rows, 4096U);
   std::vector<uint32_t> starts = randomValues<uint32_t>(rows + 1, 1, 4, 28);
   std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
-  auto columns = randomValues<uint32_t>(starts.back(), 2, rows - 4096, rows + 4096);
+  auto columns = randomValues<uint32_t>(starts.back(), 2, rows - band, rows + band);
   const auto values = randomValues<float>(starts.back(), 3, -8, 8), x = randomValues<float>(rows, 4, -8, 8);
 
   std::vector<float> y(rows);
@@ -113,13 +111,15 @@ Workload spmv() {
           equals(std::move(y))};
 }
 
-Workload nbody() {
-  constexpr uint32_t count = 8192;
+/// No more than 8192 bodies pull, so that the host can work out the result for many that are pulled.
+Workload nbody(uint32_t count) {
+  const uint32_t pulling = std::min(count, 8192U);
   constexpr float softening = 0.01F;
   const auto bodies = randomValues<float>(4 * count, 1, 1, mega, 1.0 / mega);
   std::vector<float> pulls(bodies.size());
-  for (uint32_t self = 0; self < bodies.size(); self += 4)
-    for (uint32_t other = 0; other < bodies.size(); other += 4) {
+  forEachInParallel(count, 0, [&](size_t body) {
+    const size_t self = 4 * body;
+    for (uint32_t other = 0; other < 4 * pulling; other += 4) {
       const std::array d{bodies[other] - bodies[self], bodies[other + 1] - bodies[self + 1],
                          bodies[other + 2] - bodies[self + 2]};
       const float square = d[0] * d[0] + d[1] * d[1] + d[2] * d[2] + softening;
@@ -127,10 +127,11 @@ Workload nbody() {
       for (uint32_t axis = 0; axis < 3; ++axis)
         pulls[self + axis] += d[axis] * pull;
     }
+  });
   return {"bench/kernels/nbody.cl",
           {count / 256},
           {256},
-          {input(bodies), output<float>(bodies.size()), value(count), value(softening)},
+          {input(bodies), output<float>(bodies.size()), value(pulling), value(softening)},
           isNear<float>(pulls, 1e-5F, 0.02F)};
 }
 
@@ -145,14 +146,15 @@ int32_t escapeCount(float real, float imaginary, int32_t limit) {
   return count;
 }
 
-Workload mandelbrot() {
-  constexpr uint32_t size = 1024;
+Workload mandelbrot(uint32_t size) {
   constexpr int32_t limit = 256;
-  constexpr float step = 2.5F / size;
-  const auto coordinate = [](uint32_t index, float start) { return std::fma(static_cast<float>(index), step, start); };
+  const float step = 2.5F / size;
+  const auto coordinate = [=](uint32_t index, float start) { return std::fma(static_cast<float>(index), step, start); };
   std::vector<int32_t> counts(size * size);
-  for (uint32_t i = 0; i < counts.size(); ++i)
-    counts[i] = escapeCount(coordinate(i % size, -2), coordinate(i / size, -1.25F), limit);
+  forEachInParallel(size, 0, [&](size_t row) {
+    for (uint32_t column = 0; column < size; ++column)
+      counts[row * size + column] = escapeCount(coordinate(column, -2), coordinate(row, -1.25F), limit);
+  });
   return {"bench/kernels/mandelbrot.cl",
           {size / 16, size / 16},
           {16, 16},
@@ -160,8 +162,8 @@ Workload mandelbrot() {
           equals(counts)};
 }
 
-Workload softmax() {
-  constexpr uint32_t rows = 2048, columns = 4096;
+Workload softmax(uint32_t rows) {
+  constexpr uint32_t columns = 4096;
   const auto in = randomValues<float>(rows * columns, 1, -8000, 8000, 1e-3);
   std::vector<float> out(in.size());
   std::ranges::transform(in, out.begin(), [](float x) { return std::exp(x); });
@@ -176,8 +178,9 @@ Workload softmax() {
           isNear<float>(std::move(out), 1e-5F, 0)};
 }
 
-Workload radixPass() {
-  constexpr uint32_t count = 4 * mega, perGroup = 128 * 8, groups = count / perGroup, digits = 16, shift = 8;
+Workload radixPass(uint32_t count) {
+  constexpr uint32_t perGroup = 128 * 8, digits = 16, shift = 8;
+  const uint32_t groups = count / perGroup;
   const auto keys = randomValues<uint32_t>(count, 1, 0, UINT32_MAX);
   std::vector<uint32_t> sorted, starts(groups * digits);
   for (uint32_t digit = 0; digit < digits; ++digit)
@@ -195,23 +198,36 @@ Workload radixPass() {
 }
 
 constexpr auto workloads = std::to_array<NamedWorkload>({
-    {"vector_add", "16M floats", vectorAdd},
-    {"triad", "8M doubles", triad},
-    {"sgemm_naive", "512^3", [] { return sgemm("bench/kernels/sgemm_naive.cl", 512); }},
-    {"sgemm_tiled", "1024^3", [] { return sgemm("bench/kernels/sgemm_tiled.cl", 1024); }, true},
-    {"stencil", "4096^2", stencil},
-    {"transpose", "4096^2", transpose},
-    {"reduction", "16M floats", reduction},
-    {"histogram", "16M bytes", histogram},
-    {"spmv", "8M entries", spmv},
-    {"nbody", "8192 bodies", nbody, true},
-    {"mandelbrot", "1024^2", mandelbrot, true},
-    {"softmax", "2048 x 4096", softmax},
-    {"radix_pass", "4M keys", radixPass},
+    {"vector_add", " floats", vectorAdd, {1024, 16 * mega, 32 * mega}},
+    {"triad", " doubles", triad, {1024, 8 * mega, 16 * mega}},
+    {"sgemm_naive", "^3", [](uint32_t size) { return sgemm("bench/kernels/sgemm_naive.cl", size); }, {32, 512, 2048}},
+    {"sgemm_tiled",
+     "^3",
+     [](uint32_t size) { return sgemm("bench/kernels/sgemm_tiled.cl", size); },
+     {32, 1024, 2048},
+     true},
+    {"stencil", "^2", stencil, {64, 4096, 6144}},
+    {"transpose", "^2", transpose, {64, 4096, 6144}},
+    {"reduction", " floats", reduction, {4096, 16 * mega, 64 * mega}},
+    {"histogram", " bytes", histogram, {32768, 16 * mega, 128 * mega}},
+    {"spmv", " entries", spmv, {8192, 8 * mega, 32 * mega}},
+    {"nbody", " bodies", nbody, {256, 8192, 262144}, true},
+    {"mandelbrot", "^2", mandelbrot, {32, 1024, 4096}, true},
+    {"softmax", " x 4096", softmax, {2, 2048, 8192}},
+    {"radix_pass", " keys", radixPass, {2048, 4 * mega, 32 * mega}},
 });
 
 } // namespace
 
+std::string NamedWorkload::size(Scale scale) const {
+  const uint32_t number = sizes[std::to_underlying(scale)];
+  return (number % mega == 0 ? std::to_string(number / mega) + 'M' : std::to_string(number)).append(unit);
+}
+
 std::span<const NamedWorkload> openClWorkloads() { return workloads; }
+
+std::string projectFile(std::string_view path) {
+  return installation::root() + "/" DRYWAVE_SOURCE_DIR "/" + std::string(path);
+}
 
 } // namespace drywave::bench

@@ -115,7 +115,9 @@ private:
       return runner_.resetControl();
     }
     Card& card = runner_.card_;
-    statistics_.seconds += card.run(*kernel.function, grid, shape.waves * warpSize, &parameters_, [&] { watch(); });
+    void* parameter = &parameters_;
+    statistics_.seconds +=
+        card.run(*kernel.function, grid, {shape.waves * warpSize, 1, 1}, &parameter, [&] { watch(); });
     const uint64_t workgroups = uint64_t{grid[0]} * grid[1] * grid[2];
     statistics_.workgroups += workgroups;
     statistics_.waves += workgroups * shape.waves;

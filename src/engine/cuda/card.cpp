@@ -155,30 +155,31 @@ void Card::copy(api::Address to, api::Address from, uint64_t bytes) {
 }
 void Card::fill(api::Address to, uint8_t byte, uint64_t bytes) { finishCopy(enter().fill(to, byte, bytes, copies_)); }
 
-std::shared_ptr<const Card::Function> Card::load(const std::string& ptx, uint32_t sharedBytes) {
+std::shared_ptr<const Card::Function> Card::load(const std::string& image, uint32_t sharedBytes,
+                                                 const std::string& kernel) {
   std::array<char, 1024> log{};
   std::array options{api::JitOption::ErrorLog, api::JitOption::ErrorLogBytes};
   std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
   api::Module module = nullptr;
-  const Result loaded = enter().load(&module, ptx.c_str(), options.size(), options.data(), values.data());
+  const Result loaded = enter().load(&module, image.c_str(), options.size(), options.data(), values.data());
   check(loaded, fmt::format("compile it ({})", log.data()));
 
   std::shared_ptr<Function> function(new Function{module, nullptr, sharedBytes}, [this](const Function* old) {
     enter().unload(old->module);
     delete old;
   });
-  check(driver_->getFunction(&function->entry, module, "kernel"), "load it");
+  check(driver_->getFunction(&function->entry, module, kernel.c_str()), "load it");
   check(driver_->setAttribute(function->entry, api::FunctionAttribute::MaxDynamicSharedBytes,
                               static_cast<int>(sharedBytes)),
         fmt::format("give it {} bytes of shared memory", sharedBytes));
   return function;
 }
 
-double Card::run(const Function& function, std::array<uint32_t, 3> grid, uint32_t threads, void* parameters,
-                 const std::function<void()>& meanwhile) {
+double Card::run(const Function& function, std::array<uint32_t, 3> grid, std::array<uint32_t, 3> block,
+                 void** parameters, const std::function<void()>& meanwhile) {
   check(enter().record(start_, kernels_), "launch it");
-  check(driver_->launch(function.entry, grid[0], grid[1], grid[2], threads, 1, 1, function.sharedBytes, kernels_,
-                        &parameters, nullptr),
+  check(driver_->launch(function.entry, grid[0], grid[1], grid[2], block[0], block[1], block[2], function.sharedBytes,
+                        kernels_, parameters, nullptr),
         "launch it");
   check(driver_->record(end_, kernels_), "launch it");
 

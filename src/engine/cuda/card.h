@@ -41,9 +41,11 @@ public:
   void copy(api::Address to, api::Address from, uint64_t bytes);
   void fill(api::Address to, uint8_t byte, uint64_t bytes);
 
-  std::shared_ptr<const Function> load(const std::string& ptx, uint32_t sharedBytes);
+  /// `image` is PTX or a fatbin.
+  std::shared_ptr<const Function> load(const std::string& image, uint32_t sharedBytes,
+                                       const std::string& kernel = "kernel");
   /// Calls `meanwhile` again and again until the kernel has ended. Returns the seconds that it took on the card.
-  double run(const Function& function, std::array<uint32_t, 3> grid, uint32_t threads, void* parameters,
+  double run(const Function& function, std::array<uint32_t, 3> grid, std::array<uint32_t, 3> block, void** parameters,
              const std::function<void()>& meanwhile);
 
 private:
