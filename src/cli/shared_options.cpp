@@ -1,5 +1,7 @@
 #include "cli/shared_options.h"
 
+#include "engine/cuda/card.h"
+
 #include <charconv>
 
 namespace drywave::cli {
@@ -42,6 +44,8 @@ void RunOptions::declareEngine(Options& options, std::vector<std::string> engine
 }
 
 std::map<std::string, std::optional<std::string>> RunOptions::environment() const {
+  if (engine == "cuda")
+    engine::cuda::Card::requireDriver(); // Better now than as an error of the program's first HIP call.
   std::map<std::string, std::optional<std::string>> variables{{"DRYWAVE_ENGINE", engine},
                                                               {"DRYWAVE_NUMERICS", numerics}};
   if (arch)

@@ -60,8 +60,9 @@ std::vector<int> visibleSlots() {
   std::vector<int> slots(device::deviceCountFromEnvironment());
   std::iota(slots.begin(), slots.end(), 0);
   const std::optional<std::string> forHip = environmentVariable("HIP_VISIBLE_DEVICES");
+  const bool picksCard = environmentVariable("DRYWAVE_ENGINE") == "cuda"; // Then it is for NVIDIA's driver.
   return pick(pick(slots, environmentVariable("ROCR_VISIBLE_DEVICES")),
-              forHip ? forHip : environmentVariable("CUDA_VISIBLE_DEVICES"));
+              forHip || picksCard ? forHip : environmentVariable("CUDA_VISIBLE_DEVICES"));
 }
 
 } // namespace

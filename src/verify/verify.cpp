@@ -3,6 +3,7 @@
 #include "verify/verify.h"
 
 #include "device/host_machine.h"
+#include "engine/cuda/card.h"
 #include "support/file.h"
 #include "support/hash.h"
 #include "support/installation.h"
@@ -35,8 +36,8 @@ void checkRequest(const Request& request) {
     throw invalidInput("--engine hip does not go with --shard, --merge or --check");
   if (!usesHip && !request.hipLibrary.empty())
     throw invalidInput("--hip-library is for --engine hip");
-  if (!usesHip)
-    device::parseEngine(request.engine);
+  if (!usesHip && device::parseEngine(request.engine) == device::Engine::Cuda && !request.merge)
+    engine::cuda::Card::requireDriver();
   for (const std::string& folder : request.merge ? request.resultFolders : Strings())
     if (!isFolder(folder))
       throw invalidInput("{} is not a folder", folder);

@@ -11,3 +11,9 @@ endforeach()
 foreach(target gfx908 gfx90a gfx950 gfx1030 gfx1100/wave64 gfx1201 gfx1250)
   add_test(NAME Differential.${target} COMMAND differential --targets ${target} --seed 3000 --count 2 --levels 0,3)
 endforeach()
+
+add_test(NAME Differential.cuda COMMAND differential --targets gfx942,gfx950,gfx1100,gfx1201 --levels 2 --engines cuda)
+set_tests_properties(Differential.cuda PROPERTIES SKIP_REGULAR_EXPRESSION "needs an NVIDIA GPU")
+add_test(NAME StandIn.Differential.cuda COMMAND differential --count 2 --levels 2 --engines cuda)
+set_tests_properties(StandIn.Differential.cuda
+                     PROPERTIES ENVIRONMENT DRYWAVE_CUDA_DRIVER=${PROJECT_BINARY_DIR}/tests/libcuda_stand_in.so)

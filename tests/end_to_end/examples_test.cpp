@@ -31,14 +31,19 @@ std::vector<std::string> sourcesOf(const std::string& example) {
   return sources;
 }
 
-std::vector<Build> allBuilds() {
+std::vector<Build> eachExampleOn(std::initializer_list<const char*> targets) {
   std::vector<Build> builds;
   for (const auto& entry : std::filesystem::directory_iterator(projectFile("examples")))
     // A folder with a recipe or a CMake project is built in its own way.
     if (entry.is_directory() ? !isFile(entry.path() / "drywave.toml") && !isFile(entry.path() / "CMakeLists.txt")
                              : entry.path().extension() == ".hip")
-      for (const char* target : {"gfx942", "gfx1100"})
+      for (const char* target : targets)
         builds.push_back({entry.path().stem(), target});
+  return builds;
+}
+
+std::vector<Build> allBuilds() {
+  std::vector<Build> builds = eachExampleOn({"gfx942", "gfx1100"});
   builds.insert(builds.end(), {{"matmul_naive", "gfx942", "0"},
                                {"scan", "gfx1100", "0"},
                                {"virtual_calls", "gfx1201", "0"},
@@ -83,10 +88,26 @@ TEST_P(Example, PassesOnBothEngines) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, Example, testing::ValuesIn(allBuilds()), [](const testing::TestParamInfo<Build>& info) {
+class CudaExample : public Example {};
+
+TEST_P(CudaExample, PassesOnAnNvidiaGpu) {
+  if (const Outcome probe = workspace.drywave({"run", "--engine", "cuda", "--", "true"}); probe.status == 87)
+    GTEST_SKIP() << probe.errors;
+  const Outcome outcome = workspace.drywave(command("cuda"));
+  ASSERT_EQ(outcome.status, 0) << outcome;
+  EXPECT_THAT(outcome.output, testing::EndsWith(": correct\n"));
+  EXPECT_EQ(outcome.errors, "");
+  EXPECT_THAT(workspace.read("report.json"), Not(HasSubstr("cudaLaunches\": 0,")));
+}
+
+std::string nameOf(const testing::TestParamInfo<Build>& info) {
   const Build& build = info.param;
   return build.example + '_' + build.target + "_O" + build.level + (build.wave64 ? "_wave64" : "");
-});
+}
+
+INSTANTIATE_TEST_SUITE_P(, Example, testing::ValuesIn(allBuilds()), nameOf);
+INSTANTIATE_TEST_SUITE_P(, CudaExample, testing::ValuesIn(eachExampleOn({"gfx942", "gfx950", "gfx1100", "gfx1201"})),
+                         nameOf);
 
 template <typename T>
 std::string bytesOf(const std::vector<T>& values) {

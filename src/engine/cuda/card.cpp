@@ -82,9 +82,14 @@ Card& Card::get() {
   return card;
 }
 
+void Card::requireDriver() {
+  if (Driver().init(0) != Result::Success)
+    throw unsupported("the cuda engine needs an NVIDIA GPU, and the driver finds none");
+}
+
 Card::Card() : driver_(std::make_unique<Driver>()) {
   int device = 0;
-  check(driver_->init(0), "find a GPU");
+  requireDriver();
   check(driver_->getDevice(&device, 0), "find a GPU");
   auto attribute = [&](api::DeviceAttribute which) {
     int value = 0;

@@ -21,6 +21,8 @@ public:
 
   /// Loads the driver on first use, and says so if there is none.
   static Card& get();
+  /// Says the same, without taking the card.
+  static void requireDriver();
   Card();
   ~Card();
 

@@ -28,6 +28,7 @@ enum class JitOption : int { ErrorLog = 5, ErrorLogBytes = 6 };
 
 inline constexpr unsigned nonBlockingStream = 1, mappedHostMemory = 2;
 
+// NOLINTBEGIN(readability-identifier-naming): these are NVIDIA's names.
 extern "C" {
 Result cuInit(unsigned flags);
 Result cuGetErrorString(Result result, const char** text);
@@ -63,5 +64,6 @@ Result cuLaunchKernel(Function function, unsigned gridX, unsigned gridY, unsigne
                       unsigned blockY, unsigned blockZ, unsigned sharedBytes, Stream stream, void** parameters,
                       void** extra);
 }
+// NOLINTEND(readability-identifier-naming)
 
 } // namespace drywave::engine::cuda::api

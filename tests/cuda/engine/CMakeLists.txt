@@ -1,7 +1,7 @@
-drywave_tests(cuda_engine USES test_support)
-gtest_discover_tests(cuda_engine_tests TEST_PREFIX StandIn. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+drywave_tests(cuda_engine USES test_support harness)
+gtest_discover_tests(cuda_engine_tests TEST_PREFIX StandIn. TEST_FILTER *CudaEngine.* DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                      PROPERTIES TIMEOUT 600 ENVIRONMENT DRYWAVE_CUDA_DRIVER=${PROJECT_BINARY_DIR}/tests/libcuda_stand_in.so)
-add_dependencies(cuda_engine_tests cuda_engine_kernels)
+add_dependencies(cuda_engine_tests cuda_stand_in cuda_engine_kernels)
 
 # These are built beforehand, since a machine with an NVIDIA GPU need not have a compiler for AMD's.
 foreach(target gfx942 gfx1030)

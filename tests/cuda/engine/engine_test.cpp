@@ -57,7 +57,9 @@ std::vector<T> counting(size_t count) {
 class CudaEngine : public testing::TestWithParam<const char*> {
 protected:
   void SetUp() override {
-    if (const std::optional<std::string> why = whyNoCuda())
+    const std::optional<std::string> why = whyNoCuda();
+    ASSERT_FALSE(why && std::getenv("DRYWAVE_CUDA_DRIVER") != nullptr) << *why;
+    if (why)
       GTEST_SKIP() << *why;
   }
 };
