@@ -80,18 +80,35 @@ public:
   }
 
 private:
+  /// The next step, but for its address. Unrolled code repeats itself, and a copy costs far less than decoding.
+  std::optional<Step> decode(ByteView bytes, uint8_t vgprMsbs) {
+    for (size_t size = 4; size <= std::min<size_t>(bytes.size(), 8); size += 4) {
+      const auto same = firstWith_.find(asText(bytes.first(size)));
+      if (same != firstWith_.end() && flow_[same->second].vgprMsbs == vgprMsbs) {
+        const Step& first = flow_[same->second];
+        return Step{first.instruction, first.effects, first.transfer, std::nullopt, vgprMsbs};
+      }
+    }
+    std::optional<Instruction> instruction = decoder_.tryDecode(bytes, 0, vgprMsbs);
+    if (!instruction)
+      return std::nullopt;
+    firstWith_.try_emplace(asText(bytes.first(instruction->size)), flow_.size());
+    Effects effects = effectsOf(*instruction, *code_.target, code_.waveSize);
+    const Transfer transfer = transferOf(*instruction);
+    return Step{std::move(*instruction), std::move(effects), transfer, std::nullopt, vgprMsbs};
+  }
+
   std::optional<uint32_t> stepAt(uint64_t address, uint8_t vgprMsbs) {
     const auto [known, isNew] = known_.try_emplace(address << 8 | vgprMsbs);
     if (!isNew)
       return known->second;
-    std::optional<Instruction> instruction = decoder_.tryDecode(code_.from(address), address, vgprMsbs);
-    if (!instruction) {
+    std::optional<Step> decoded = decode(code_.from(address), vgprMsbs);
+    if (!decoded) {
       flow_.gaps_.push_back(address);
       return std::nullopt;
     }
-    Step& step = flow_.steps_.emplace_back(Step{.instruction = std::move(*instruction), .vgprMsbs = vgprMsbs});
-    step.effects = effectsOf(step.instruction, *code_.target, code_.waveSize);
-    step.transfer = transferOf(step.instruction);
+    Step& step = flow_.steps_.emplace_back(std::move(*decoded));
+    step.instruction.address = address;
     step.target = relativeTargetOf(step.instruction);
     pending_.push_back(flow_.size() - 1);
     return known->second = pending_.back();
@@ -132,6 +149,7 @@ private:
   std::optional<uint64_t> end_;
   Decoder decoder_;
   std::unordered_map<uint64_t, std::optional<uint32_t>> known_;
+  std::unordered_map<std::string_view, uint32_t> firstWith_; ///< By an instruction's bytes.
   std::vector<uint32_t> pending_, computed_;
 };
 
