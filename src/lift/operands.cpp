@@ -124,6 +124,11 @@ U32 Lifter::readSpecial(const isa::Operand& operand, unsigned dword) {
   auto halfOf = [&](uint64_t bits) { return constant(bits >> 32 * dword); };
   // Read as one dword, an aperture gives its high half, the only one that says anything.
   auto aperture = [&](uint64_t address) { return operand.dwords == 1 ? constant(address >> 32) : halfOf(address); };
+  const bool isScratchBase = operand.special == Special::FlatScratch || operand.special == Special::FlatScratchHi;
+  if (isScratchBase && target().has(target::Feature::ArchitectedFlatScratch)) {
+    const U64 base = ir::input(*builder_, ir::Input::ScratchAddress);
+    return operand.special == Special::FlatScratch && dword == 0 ? low(base) : high(base);
+  }
   switch (operand.special) {
   case Special::Exec:
     return dword == 0 ? low(exec().bits()) : high(exec().bits());
