@@ -15,6 +15,13 @@ namespace {
 
 using Figures = std::vector<double>;
 
+std::string outputOf(const Command& command) {
+  const ProcessResult result = runProcess(command);
+  if (!result.status.succeeded())
+    throw std::runtime_error(fmt::format("{} failed\n{}", command.toString(), result.errors));
+  return result.output;
+}
+
 /// One of bench/programs. Each checks its own result and prints some figures.
 class Program {
 public:
@@ -34,16 +41,15 @@ public:
       command.arguments.push_back(argument);
     if (!cache.empty())
       command.environment["DRYWAVE_CACHE_DIR"] = cache;
-    const ProcessResult result = runProcess(command);
-    if (!result.status.succeeded())
-      throw std::runtime_error(fmt::format("{} failed\n{}", command.toString(), result.errors));
 
     Figures figures;
-    std::istringstream printed(result.output);
+    std::istringstream printed(outputOf(command));
     for (double figure = 0; printed >> figure;)
       figures.push_back(figure);
     return figures;
   }
+
+  const std::string& path() const { return path_; }
 
   unsigned instructionsOfKernel() const {
     const object::CodeObject code = object::readBundles(path_).front().entries.front().open();
@@ -102,6 +108,18 @@ void measureCompilation(Table& table, const Settings& settings) {
   table.rows.push_back({"The same, `--engine auto`, empty cache", seconds[2] * 1e3, "ms"});
 }
 
+void measureTranslation(Table& table, const Settings& settings) {
+  Settings forGfx950 = settings;
+  forGfx950.targets = {"gfx950"};
+  const Program program("long_kernel", forGfx950);
+  const TemporaryFolder folder;
+  const Command command{{installation::program(), "translate", program.path(), "--to", "gfx942", "-o", folder / "out"}};
+  const Figures seconds = medians(settings, [&] { return Figures{secondsOf([&] { outputOf(command); })}; });
+  table.rows.push_back(
+      {fmt::format("`translate` of {} instructions from gfx950 to gfx942", program.instructionsOfKernel()),
+       seconds[0] * 1e3, "ms"});
+}
+
 void measureGrowth(Table& table, const Settings& settings) {
   const Program program("grid", settings);
   for (const std::string blocks : {"65536", "655360"}) {
@@ -119,6 +137,7 @@ Table measureOverheads(const Settings& settings) {
   for (const auto& [name, measure] : {Measure{"one_kernel", measureStartup},
                                       {"launches", measureLaunches},
                                       {"long_kernel", measureCompilation},
+                                      {"translate", measureTranslation},
                                       {"grid", measureGrowth}})
     if (settings.wants(name))
       measure(table, settings);

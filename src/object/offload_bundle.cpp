@@ -7,6 +7,7 @@
 
 #include "object/compression.h"
 #include "object/identity.h"
+#include "support/bits.h"
 #include "support/byte_reader.h"
 #include "support/error.h"
 
@@ -74,6 +75,22 @@ bool isOffloadBundle(ByteView bytes) {
 
 Bundle takeOffloadBundle(ByteView& rest, const std::shared_ptr<const void>& owner) {
   return asText(rest).starts_with(compressedMagic) ? takeCompressedBundle(rest) : takePlainBundle(rest, owner);
+}
+
+void appendOffloadBundle(Bytes& file, const target::TargetId& target, ByteView code) {
+  constexpr uint64_t alignment = 4096;
+  const auto append = [&](ByteView bytes) { file.insert(file.end(), bytes.begin(), bytes.end()); };
+  const auto appendNumber = [&](uint64_t number) {
+    append({reinterpret_cast<const uint8_t*>(&number), sizeof number});
+  };
+  const std::string id = "hipv4-amdgcn-amd-amdhsa--" + target.str();
+  file.resize(roundUp(file.size(), alignment));
+  append(asBytes(plainMagic));
+  for (const uint64_t number : {uint64_t{1}, alignment, code.size(), id.size()})
+    appendNumber(number);
+  append(asBytes(id));
+  file.resize(roundUp(file.size(), alignment));
+  append(code);
 }
 
 } // namespace drywave::object

@@ -1,6 +1,6 @@
 #include "lift/matrix/spelling.h"
 
-#include "support/text.h"
+#include "support/braces.h"
 
 #include <charconv>
 
@@ -9,12 +9,8 @@ namespace drywave::lift {
 using numerics::Element;
 
 void addEach(Table& table, std::string_view pattern, const Semantics& semantics, Fidelity fidelity) {
-  const size_t open = pattern.find('{'), close = pattern.find('}');
-  if (open == std::string_view::npos)
-    return table.add(pattern, semantics, fidelity);
-  for (const std::string& choice : split(pattern.substr(open + 1, close - open - 1), ','))
-    addEach(table, fmt::format("{}{}{}", pattern.substr(0, open), choice, pattern.substr(close + 1)), semantics,
-            fidelity);
+  for (const std::string& mnemonic : expandBraces(pattern))
+    table.add(mnemonic, semantics, fidelity);
 }
 
 bool Spelling::accept(std::string_view text) {

@@ -1,1 +1,1 @@
-drywave_library(rewrite_translate USES object)
+drywave_library(rewrite_translate USES rewrite_base rewrite_cross numerics)

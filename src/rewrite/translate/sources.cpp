@@ -1,5 +1,6 @@
 // Which code makes a good source for which target.
 #include "rewrite/translate/translate.h"
+#include "target/errata.h"
 
 #include <tuple>
 
@@ -13,10 +14,10 @@ int distance(auto a, auto b) { return std::abs(static_cast<int>(a) - static_cast
 /// Less is better.
 auto remoteness(const target::TargetId& from, const target::TargetId& to) {
   const bool xnackDiffers = from.xnack != target::Setting::Any && from.xnack != to.asDevice().xnack;
-  // Code for a later matrix unit has instructions that are costly to replace.
+  // Code for later hardware has instructions that are costly to replace.
   return std::tuple(!isWithinFamily(*from.target, *to.target), distance(from->generation, to->generation), xnackDiffers,
                     from->matrixUnit > to->matrixUnit, distance(from->matrixUnit, to->matrixUnit),
-                    distance(from->elfMachine, to->elfMachine));
+                    target::isRdna35(*from.target) && !target::isRdna35(*to.target));
 }
 
 } // namespace

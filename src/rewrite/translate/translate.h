@@ -5,6 +5,9 @@
 
 namespace drywave::rewrite {
 
+/// The variable that holds virtual LDS, in code objects that have any.
+inline constexpr std::string_view ldsPoolName = "__drywave_lds_pool";
+
 struct TranslateOptions {
   /// The dynamic LDS of every launch. It becomes part of each kernel's own, so the result is launched with none.
   uint32_t dynamicLdsBytes = 0;
