@@ -3,53 +3,20 @@
 #include "support/file.h"
 #include "support/text.h"
 #include "support/text_file.h"
+#include "support/wildcards.h"
 #include "toolchain/source.h"
 
 #include <fnmatch.h>
 
 #include <algorithm>
 #include <filesystem>
-#include <set>
 
 namespace drywave::workflow {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool hasWildcards(std::string_view text) { return text.find_first_of("*?[") != std::string_view::npos; }
-
 bool isSource(const fs::path& file) { return toolchain::isDeviceSource(file) || toolchain::isPtxSource(file); }
-
-Strings namesIn(const fs::path& folder) {
-  Strings names;
-  std::error_code ignored;
-  for (const fs::path& entry : fs::directory_iterator(folder, ignored))
-    names.push_back(entry.filename());
-  return names;
-}
-
-/// Follows the remaining `parts` of a pattern from `path`, which is relative to `root`.
-void collect(const fs::path& root, const fs::path& path, std::span<const std::string> parts,
-             std::set<std::string>& found) {
-  if (parts.empty()) {
-    if (isFile(root / path) && isSource(root / path))
-      found.insert(path);
-    return;
-  }
-  const std::string& part = parts.front();
-  if (part == "**" || !hasWildcards(part))
-    collect(root, part == "**" ? path : path / part, parts.subspan(1), found);
-  if (!hasWildcards(part))
-    return;
-  for (const std::string& name : namesIn(root / path)) {
-    if (fnmatch(part.c_str(), name.c_str(), FNM_PERIOD) != 0)
-      continue;
-    if (part != "**")
-      collect(root, path / name, parts.subspan(1), found);
-    else if (!fs::is_symlink(root / path / name))
-      collect(root, path / name, parts, found);
-  }
-}
 
 } // namespace
 
@@ -107,12 +74,12 @@ Strings findSources(const Node& pattern, const std::string& folder) {
           path.string());
     return {path};
   }
-  std::set<std::string> found;
-  collect(root, {}, Strings(path.begin(), path.end()), found);
+  Strings found = pathsMatching(root, path);
+  std::erase_if(found, [&](const std::string& name) { return !isFile(root / name) || !isSource(root / name); });
   if (found.empty())
     throw pattern.error("no source in {} matches '{}'{}", folder, pattern.text,
                         didYouMean(path.filename().string(), namesIn(root / path.parent_path())));
-  return {found.begin(), found.end()};
+  return found;
 }
 
 } // namespace drywave::workflow

@@ -3,6 +3,7 @@
 #include "support/file.h"
 #include "toolchain/source.h"
 #include "workflow/build_info.h"
+#include "workflow/format_version.h"
 #include "workflow/names.h"
 #include "workflow/options.h"
 
@@ -22,13 +23,6 @@ const Node& entryNamed(std::span<const Node> entries, const std::string& name, c
     names.push_back(entry.key);
   }
   throw invalidInput("'{}' is not {}{}", name, what, suggestFrom(name, names));
-}
-
-void checkVersion(const Node& root) {
-  const Node* version = root.find("format-version");
-  if (version != nullptr && version->number(1, INT32_MAX) > Recipe::formatVersion)
-    throw unsupported("{}: this drywave reads recipes up to version {}, and this one has version {}", version->where(),
-                      Recipe::formatVersion, version->text);
 }
 
 void checkRestriction(const Node& table) {
@@ -212,7 +206,7 @@ Recipe Recipe::read(const std::string& path, const Variables& given) {
   Recipe recipe{.path = recipeFileAt(path)};
   recipe.root = readDocument(recipe.path);
   recipe.folder = std::filesystem::absolute(recipe.path).parent_path();
-  checkVersion(recipe.root);
+  checkFormatVersion(recipe.root, formatVersion);
   recipe.root.allowKeys(
       {"format-version", "build", "info", "var", "target", "axis", "forbid", "kernel", "module", "verify", "case"});
   recipe.variables = expandVariables(recipe.root, given);
