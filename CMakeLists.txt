@@ -9,6 +9,7 @@ include(cmake/Layout.cmake)
 include(cmake/Sanitizers.cmake)
 
 drywave_add_folders(src product)
+include(cmake/Packaging.cmake)
 add_subdirectory(tools)
 drywave_check_layering()
 add_subdirectory(bench)

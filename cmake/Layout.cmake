@@ -13,6 +13,7 @@ foreach(file drywaveConfig.cmake drywaveConfigVersion.cmake)
   file(CONFIGURE OUTPUT ${file} CONTENT "include(\"\${CMAKE_CURRENT_LIST_DIR}/share/drywave/cmake/@file@\")\n" @ONLY)
 endforeach()
 
-foreach(folder bin include lib share/drywave)
-  install(DIRECTORY ${PROJECT_BINARY_DIR}/${folder}/ DESTINATION ${folder} USE_SOURCE_PERMISSIONS)
-endforeach()
+# Each shell looks for completions in a place of its own.
+configure_file(share/completion/drywave.bash share/bash-completion/completions/drywave COPYONLY)
+configure_file(share/completion/drywave.fish share/fish/vendor_completions.d/drywave.fish COPYONLY)
+configure_file(share/completion/drywave.zsh share/zsh/site-functions/_drywave COPYONLY)

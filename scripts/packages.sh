@@ -13,6 +13,7 @@ build_needs=(
   "program make make make" # The tests of the CMake package try both generators.
   "program ccache ccache ccache"
   "program git git git"
+  "program patchelf patchelf patchelf" # 'drywave toolchain pack' needs it.
   "program pkg-config pkgconf pkg-config"
   "module numpy python3-numpy numpy" # The tests run the C API's Python example.
   "header fmt/core.h libfmt-dev fmt"
@@ -29,6 +30,10 @@ build_needs=(
   "header mpfr.h libmpfr-dev mpfr"
   "rocm include/hip/hip_runtime.h libamdhip64-dev -"
   "rocm amdgcn/bitcode/ocml.bc rocm-device-libs -"
+)
+package_needs=(
+  "program dpkg-shlibdeps dpkg-dev -"
+  "program file file file"
 )
 bench_needs=(
   "header CL/cl.h opencl-c-headers opencl-headers"

@@ -1,5 +1,6 @@
 #include "cli/parser.h"
 
+#include "cli/catalogue.h"
 #include "support/process.h"
 #include "support/text.h"
 
@@ -12,15 +13,21 @@ namespace {
 
 using Arguments = std::vector<std::string>;
 
-void printOverview() {
-  fmt::print("drywave builds and runs AMD GPU kernels on machines that have no AMD GPU.\n\n"
-             "Usage: drywave COMMAND [OPTIONS]\n\nCommands:\n");
-  std::vector<SubcommandInfo> subcommands = allSubcommands();
-  std::ranges::sort(subcommands, {}, &SubcommandInfo::name);
-  for (const SubcommandInfo& info : subcommands)
-    fmt::print("  {:<12}{}\n", info.name, info.summary);
-  fmt::print("\n'drywave COMMAND --help' lists a command's options, with examples.\n"
-             "'drywave --version' prints the version.\n");
+bool asksForHelp(const std::string& word) { return word == "--help" || word == "-h" || word == "help"; }
+
+/// Of the commands of one group, or of all.
+void printOverview(const std::string& group) {
+  const std::string program = group.empty() ? "drywave" : "drywave " + group;
+  if (group.empty())
+    fmt::print("drywave {}.\n\n", tagline);
+  fmt::print("Usage: {} COMMAND [OPTIONS]\n\nCommands:\n", program);
+  std::string examples;
+  for (const SubcommandInfo& info : subcommandsIn(group)) {
+    fmt::print("  {:<18}{}\n", info.name.substr(group.empty() ? 0 : group.size() + 1), info.summary);
+    examples += "\n  " + split(info.example, '\n').front();
+  }
+  fmt::print("\n'{} COMMAND --help' lists a command's options, with examples.\n", program);
+  fmt::print("{}\n", group.empty() ? "'drywave --version' prints the version." : "\nExample:" + examples);
 }
 
 const SubcommandInfo& findSubcommand(const std::string& name) {
@@ -28,7 +35,7 @@ const SubcommandInfo& findSubcommand(const std::string& name) {
   for (const SubcommandInfo& info : allSubcommands()) {
     if (info.name == name)
       return info;
-    names.emplace_back(info.name);
+    names.emplace_back(name.contains(' ') ? info.name : info.name.substr(0, info.name.find(' ')));
   }
   const std::string suggestion = didYouMean(name, names);
   throw invalidInput("unknown command '{}'{}", name, suggestion.empty() ? "; see 'drywave --help'" : suggestion);
@@ -131,21 +138,30 @@ std::unique_ptr<Subcommand> parseCommandLine(std::vector<std::string> arguments)
     fmt::print("drywave {}\n", DRYWAVE_VERSION);
     return nullptr;
   }
-  if (arguments[0] == "--help" || arguments[0] == "-h" || arguments[0] == "help") {
+  if (asksForHelp(arguments[0])) {
     if (arguments.size() == 1) {
-      printOverview();
+      printOverview({});
       return nullptr;
     }
-    arguments = {arguments[1], "--help"};
+    arguments.erase(arguments.begin());
+    arguments.emplace_back("--help");
+  }
+  if (const std::string group = arguments[0]; isGroup(group)) {
+    if (arguments.size() == 1)
+      throw invalidInput("{0} needs a command; see 'drywave {0} --help'", group);
+    if (asksForHelp(arguments[1])) {
+      printOverview(group);
+      return nullptr;
+    }
+    arguments.erase(arguments.begin());
+    arguments[0] = group + ' ' + arguments[0];
   }
 
   const SubcommandInfo& info = findSubcommand(arguments[0]);
-  std::unique_ptr<Subcommand> subcommand = info.create();
-  Options options;
-  subcommand->declare(options);
-  if (!parseOptions(info, options, {arguments.begin() + 1, arguments.end()}))
+  Declared declared(info);
+  if (!parseOptions(info, declared.options, {arguments.begin() + 1, arguments.end()}))
     return nullptr;
-  return subcommand;
+  return std::move(declared.subcommand);
 }
 
 } // namespace drywave::cli

@@ -1,6 +1,7 @@
 #include "package/archive.h"
 
 #include "support/error.h"
+#include "support/file.h"
 #include "support/text.h"
 #include "support/text_file.h"
 
@@ -9,10 +10,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <memory>
+#include <set>
 
 namespace drywave::package {
 namespace {
+
+namespace fs = std::filesystem;
 
 /// An archive is unpacked in memory, and a small one can claim any size.
 constexpr uint64_t maxUnpackedBytes = uint64_t{4} << 30;
@@ -26,16 +31,63 @@ void check(const Archive& handle, la_ssize_t status) {
   }
 }
 
-void chooseCompression(const Archive& writer, const std::string& name) {
-  if (name.ends_with(".tar.zst")) {
+/// The end of the name chooses the compression.
+Archive writerFor(const std::string& name, std::optional<unsigned> level) {
+  checkArchiveSettings(name, level);
+  Archive writer(archive_write_new(), archive_write_free);
+  if (name.ends_with(".zst")) {
     check(writer, archive_write_add_filter_zstd(writer.get()));
-    check(writer, archive_write_set_filter_option(writer.get(), "zstd", "compression-level", "12"));
-  } else if (name.ends_with(".tar.gz")) {
+  } else if (name.ends_with(".gz")) {
     check(writer, archive_write_add_filter_gzip(writer.get()));
     check(writer, archive_write_set_filter_option(writer.get(), "gzip", "timestamp", nullptr));
-  } else if (!name.ends_with(".tar")) {
-    throw invalidInput("{} must end in .tar.zst, .tar.gz or .tar", name);
   }
+  if (level && !name.ends_with(".tar"))
+    check(writer,
+          archive_write_set_filter_option(writer.get(), nullptr, "compression-level", std::to_string(*level).c_str()));
+  // GNU's format takes long names as bytes, where POSIX's would convert them by the locale.
+  check(writer, archive_write_set_format_gnutar(writer.get()));
+  check(writer, archive_write_set_bytes_in_last_block(writer.get(), 1));
+  return writer;
+}
+
+struct Member {
+  std::string path;
+  mode_t mode = AE_IFREG | 0644;
+  int64_t time = 0;
+  std::string linkTarget;
+};
+
+void write(const Archive& writer, const Member& member, ByteView contents = {}) {
+  const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(), archive_entry_free);
+  archive_entry_set_pathname(entry.get(), member.path.c_str());
+  archive_entry_set_mode(entry.get(), member.mode);
+  archive_entry_set_mtime(entry.get(), member.time, 0);
+  archive_entry_set_size(entry.get(), std::ssize(contents));
+  if (!member.linkTarget.empty())
+    archive_entry_set_symlink(entry.get(), member.linkTarget.c_str());
+  check(writer, archive_write_header(writer.get(), entry.get()));
+  while (!contents.empty()) { // One call takes less than 2 GiB.
+    const la_ssize_t count = archive_write_data(writer.get(), contents.data(), contents.size());
+    check(writer, count == 0 ? ARCHIVE_FATAL : count);
+    contents = contents.subspan(count);
+  }
+}
+
+Archive newReader() {
+  Archive reader(archive_read_new(), archive_read_free);
+  archive_read_support_filter_zstd(reader.get());
+  archive_read_support_filter_gzip(reader.get());
+  archive_read_support_format_tar(reader.get());
+  return reader;
+}
+
+/// Null after the last.
+archive_entry* nextEntry(const Archive& reader) {
+  archive_entry* entry = nullptr;
+  const int status = archive_read_next_header(reader.get(), &entry);
+  if (status != ARCHIVE_WARN) // As for a name that this locale cannot spell. Its bytes are still there.
+    check(reader, status);
+  return status == ARCHIVE_EOF ? nullptr : entry;
 }
 
 /// Without the "./" that tar may put before it, and the "/" that ends a folder.
@@ -72,39 +124,21 @@ std::string formatArchive(const Files& files, const std::string& name) {
     static_cast<std::string*>(sink)->append(static_cast<const char*>(data), size);
     return size;
   };
-  const Archive writer(archive_write_new(), archive_write_free);
-  chooseCompression(writer, name);
-  // GNU's format takes long names as bytes, where POSIX's would convert them by the locale.
-  check(writer, archive_write_set_format_gnutar(writer.get()));
-  check(writer, archive_write_set_bytes_in_last_block(writer.get(), 1));
+  const Archive writer = writerFor(name, name.ends_with(".zst") ? std::optional(12U) : std::nullopt);
   check(writer, archive_write_open(writer.get(), &bytes, nullptr, append, nullptr));
-  for (const auto& [path, contents] : files) {
-    const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(), archive_entry_free);
-    archive_entry_set_pathname(entry.get(), path.c_str());
-    archive_entry_set_mode(entry.get(), AE_IFREG | 0644);
-    archive_entry_set_size(entry.get(), std::ssize(contents));
-    check(writer, archive_write_header(writer.get(), entry.get()));
-    check(writer, archive_write_data(writer.get(), contents.data(), contents.size()));
-  }
+  for (const auto& [path, contents] : files)
+    write(writer, {path}, asBytes(contents));
   check(writer, archive_write_close(writer.get()));
   return bytes;
 }
 
 Files parseArchive(ByteView bytes) {
-  const Archive reader(archive_read_new(), archive_read_free);
-  archive_read_support_filter_zstd(reader.get());
-  archive_read_support_filter_gzip(reader.get());
-  archive_read_support_format_tar(reader.get());
+  const Archive reader = newReader();
   check(reader, archive_read_open_memory(reader.get(), bytes.data(), bytes.size()));
 
   Files files;
   uint64_t room = maxUnpackedBytes;
-  for (archive_entry* entry = nullptr;;) {
-    const int status = archive_read_next_header(reader.get(), &entry);
-    if (status == ARCHIVE_EOF)
-      return files;
-    if (status != ARCHIVE_WARN) // As for a name that this locale cannot spell. Its bytes are still there.
-      check(reader, status);
+  while (archive_entry* entry = nextEntry(reader)) {
     const std::string path = pathOf(entry);
     if (archive_entry_filetype(entry) == AE_IFDIR)
       continue;
@@ -116,6 +150,44 @@ Files parseArchive(ByteView bytes) {
     room -= size;
     if (!files.emplace(path, contentsOf(reader, size)).second)
       throw invalidInput("the archive has two members named {}", path);
+  }
+  return files;
+}
+
+void checkArchiveSettings(const std::string& name, std::optional<unsigned> level) {
+  if (!name.ends_with(".tar.zst") && !name.ends_with(".tar.gz") && !name.ends_with(".tar"))
+    throw invalidInput("{} must end in .tar.zst, .tar.gz or .tar", name);
+  if (const unsigned highest = name.ends_with(".gz") ? 9 : 19; level && *level > highest)
+    throw invalidInput("{} has no compression level {}; its highest is {}", name, *level, highest);
+}
+
+void writeFolderArchive(const std::string& folder, const std::string& path, std::optional<unsigned> level,
+                        int64_t time) try {
+  const Archive writer = writerFor(path, level.value_or(path.ends_with(".gz") ? 1 : 3));
+  check(writer, archive_write_open_filename(writer.get(), path.c_str()));
+  for (const fs::path& file : std::set<fs::path>(fs::recursive_directory_iterator(folder), {})) {
+    const std::string name = file.lexically_relative(folder);
+    const fs::file_status status = fs::symlink_status(file);
+    const bool isProgram = (status.permissions() & fs::perms::owner_exec) != fs::perms::none;
+    if (fs::is_symlink(status))
+      write(writer, {name, AE_IFLNK | 0777, time, fs::read_symlink(file)});
+    else if (fs::is_directory(status))
+      write(writer, {name, AE_IFDIR | 0755, time});
+    else
+      write(writer, {name, AE_IFREG | (isProgram ? 0755U : 0644U), time}, MappedFile(file).bytes());
+  }
+  check(writer, archive_write_close(writer.get()));
+} catch (const Error& error) {
+  throw error.within("cannot write " + path);
+}
+
+void unpackFolderArchive(const std::string& path, const std::string& folder) {
+  constexpr size_t blockSize = 1 << 20;
+  const Archive reader = newReader();
+  check(reader, archive_read_open_filename(reader.get(), path.c_str(), blockSize));
+  while (archive_entry* entry = nextEntry(reader)) {
+    archive_entry_set_pathname(entry, (folder + '/' + archive_entry_pathname(entry)).c_str());
+    check(reader, archive_read_extract(reader.get(), entry, 0));
   }
 }
 

@@ -113,8 +113,13 @@ std::string Package::write(const std::string& path) const {
   const std::string archive = formatArchive(members, path);
   std::string hash = sha256Of(asBytes(archive));
   writeFile(path, archive);
-  writeFile(checksumFileOf(path), fmt::format("{}  {}\n", hash, std::filesystem::path(path).filename().string()));
+  writeChecksumFile(path, hash);
   return hash;
+}
+
+void writeChecksumFile(const std::string& archive, const std::string& sha256) {
+  writeFile(checksumFileOf(archive),
+            fmt::format("{}  {}\n", sha256, std::filesystem::path(archive).filename().string()));
 }
 
 } // namespace drywave::package

@@ -47,5 +47,7 @@ private:
 };
 
 inline std::string checksumFileOf(const std::string& archive) { return archive + ".sha256"; }
+/// As `sha256sum --check` reads it.
+void writeChecksumFile(const std::string& archive, const std::string& sha256);
 
 } // namespace drywave::package

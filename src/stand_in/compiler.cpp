@@ -6,6 +6,7 @@
 #include "support/text_file.h"
 #include "toolchain/device_libraries.h"
 #include "toolchain/hip_support.h"
+#include "toolchain/packed.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -52,7 +53,7 @@ public:
 
   Command command() const {
     Arguments arguments{toolchain_.compiler, persona_ == Persona::Clang ? "--driver-mode=gcc" : "--driver-mode=g++"};
-    arguments += quietly(prelude()) + kept_;
+    arguments += quietly(packed::hostArguments(toolchain_) + prelude()) + kept_;
     if (links() && usesHip())
       arguments += quietly(runtime());
     // These may name the stand-ins' folder, in which clang would find nothing.

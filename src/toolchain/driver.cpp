@@ -7,6 +7,7 @@
 #include "support/text.h"
 #include "toolchain/device_libraries.h"
 #include "toolchain/hip_support.h"
+#include "toolchain/packed.h"
 #include "toolchain/sycl.h"
 #include "toolchain/sycl_code.h"
 
@@ -177,7 +178,8 @@ std::string Driver::newOutput() {
 std::string Driver::runCompiler(const Arguments& arguments, std::string_view task, std::string_view input) {
   std::string output = newOutput();
   const std::string compiler = request_.sycl ? syclCompilerOf(toolchain_).driver : toolchain_.compiler;
-  run(Arguments{compiler, "-Qunused-arguments", "-o", output} + arguments, task, output, input);
+  run(Arguments{compiler, "-Qunused-arguments", "-o", output} + packed::hostArguments(toolchain_) + arguments, task,
+      output, input);
   return output;
 }
 

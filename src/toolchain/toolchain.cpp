@@ -2,8 +2,11 @@
 
 #include "support/error.h"
 #include "support/file.h"
+#include "support/installation.h"
 #include "support/process.h"
+#include "toolchain/capabilities.h"
 #include "toolchain/hip_support.h"
+#include "toolchain/packed.h"
 #include "toolchain/sycl.h"
 
 #include <filesystem>
@@ -25,37 +28,24 @@ std::string folderWith(const fs::path& root, Names folders, const char* file) {
   return {};
 }
 
-std::string compilerIn(const fs::path& root) {
-  for (const char* folder : {"lib/llvm/bin", "llvm/bin", "bin"})
-    for (const char* name : {"clang-22", "clang", "clang++", "amdclang", "amdclang++"})
-      if (isFile(root / folder / name))
-        return root / folder / name;
-  return {};
-}
-
-std::string systemCompiler() {
-  if (const std::string builtWith = DRYWAVE_LLVM_PROGRAMS "/clang"; isFile(builtWith))
-    return builtWith;
-  if (std::optional<std::string> found = findProgram("clang-22"))
-    return *found;
-  throw invalidInput("no compiler was found: install clang-22, or name a toolchain with --toolchain or ROCM_PATH");
-}
-
 /// Fills in the parts that are still missing and that `root` has.
 void addPartsFrom(const fs::path& root, Toolchain& toolchain) {
+  // Only ROCm is sure to have parts that are as new as its compiler.
+  const bool mayBeOld = root == systemRoot || packed::isRoot(root);
   std::string& libraries = toolchain.deviceLibraries;
   if (libraries.empty()) {
-    libraries =
-        folderWith(root, {"amdgcn/bitcode", "lib/amdgcn/bitcode", "lib/x86_64-linux-gnu/amdgcn/bitcode"}, "ocml.bc");
-    toolchain.needsPrintfSupport =
-        root == systemRoot && !libraries.empty() && !isFile(libraries + "/oclc_abi_version_600.bc");
+    libraries = folderWith(
+        root,
+        {"amdgcn/bitcode", "lib/amdgcn/bitcode", "lib/llvm/amdgcn/bitcode", "lib/x86_64-linux-gnu/amdgcn/bitcode"},
+        "ocml.bc");
+    toolchain.needsPrintfSupport = mayBeOld && !libraries.empty() && !isFile(libraries + "/oclc_abi_version_600.bc");
   }
 
   const std::string versionHeader = root / "include/hip/hip_version.h";
   if (!toolchain.hipRoot.empty() || !isFile(versionHeader))
     return;
   toolchain.hipRoot = root;
-  if (root == systemRoot)
+  if (mayBeOld)
     toolchain.needsHip5Support = readTextFile(versionHeader).contains("#define HIP_VERSION_MAJOR 5");
   else if (const std::string folder = folderWith(root, {"lib", "lib64"}, "libamdhip64.so"); !folder.empty())
     toolchain.hipRuntime = folder + "/libamdhip64.so";
@@ -93,10 +83,12 @@ Toolchain Toolchain::find(const std::string& folder) {
   for (const char* variable : {"ROCM_PATH", "DRYWAVE_ROCM_PATH"})
     if (const std::optional<std::string> rocm = environmentVariable(variable); rocm && !isStandIn(*rocm))
       return inFolder(*rocm, variable);
+  if (const std::string& own = installation::root(); packed::isRoot(own))
+    return inFolder(own, "drywave's installation");
   if (!compilerIn(defaultRocm).empty() && !isStandIn(defaultRocm))
     return inFolder(defaultRocm, "the default");
 
-  Toolchain toolchain{.compiler = systemCompiler()};
+  Toolchain toolchain{.compiler = ownCompiler()};
   addPartsFrom(systemRoot, toolchain);
   addPartsFrom(fs::canonical(toolchain.compiler).parent_path().parent_path(), toolchain);
   return toolchain;

@@ -1,4 +1,5 @@
 #include "harness/workspace.h"
+#include "support/installation.h"
 #include "support/text.h"
 
 #include <gtest/gtest.h>
@@ -19,26 +20,67 @@ TEST(CommandLine, PrintsItsVersion) {
   EXPECT_TRUE(outcome.output.starts_with("drywave 0.")) << outcome;
 }
 
+/// As the overview lists them. A few have two words.
+std::vector<std::string> commandsOf(const Workspace& workspace) {
+  std::vector<std::string> names;
+  for (const std::string& line : split(workspace.drywave({"--help"}).output, '\n'))
+    if (line.starts_with("  "))
+      names.push_back(line.substr(2, line.find("  ", 2) - 2));
+  EXPECT_GT(names.size(), 15U);
+  return names;
+}
+
 TEST(CommandLine, EveryCommandHasHelpWithAnExample) {
   const Workspace workspace;
-  unsigned commands = 0;
-  for (const std::string& line : split(workspace.drywave({"--help"}).output, '\n')) {
-    if (!line.starts_with("  "))
-      continue;
-    const std::string name = split(line.substr(2), ' ').front();
-    const Outcome help = workspace.drywave({name, "--help"});
+  std::vector<std::string> names = commandsOf(workspace);
+  names.emplace_back("toolchain");
+  for (const std::string& name : names) {
+    const Outcome help = workspace.drywave(split(name + " --help", ' '));
     EXPECT_EQ(help.status, 0);
     EXPECT_TRUE(help.output.contains("Example:\n  drywave " + name)) << help;
-    EXPECT_EQ(workspace.drywave({"help", name}).output, help.output);
-    ++commands;
+    EXPECT_EQ(workspace.drywave(split("help " + name, ' ')).output, help.output);
   }
-  EXPECT_GT(commands, 0U);
+}
+
+TEST(CommandLine, TheManPageHasEveryCommand) {
+  const Workspace workspace;
+  const std::string page = readTextFile(installation::root() + "/share/man/man1/drywave.1");
+  for (const std::string& name : commandsOf(workspace))
+    EXPECT_TRUE(page.contains(".SS \"" + name + "\"\n")) << name;
+  EXPECT_TRUE(page.contains(".TP\n\\fB\\&\\-\\-threads\\fR \\fI\\&N\\fR\n\\&Host threads"));
+  EXPECT_TRUE(page.contains("DRYWAVE_THREADS\\fR\n\\&The default of \\-\\-threads\n"));
+}
+
+TEST(CommandLine, BashCompletesCommandsOptionsAndValues) {
+  const Workspace workspace;
+  const std::string script = R"sh(eval "$("$0" completion bash)"
+                                  COMP_WORDS=(drywave "$@") COMP_CWORD=$#
+                                  _drywave "$0"; echo -n "${COMPREPLY[*]}")sh";
+  const auto complete = [&](const std::string& line) {
+    std::vector<std::string> command = split(line, ' ');
+    command.insert(command.begin(), {"bash", "-ec", script, installation::program()});
+    const Outcome outcome = workspace.run(command);
+    EXPECT_EQ(outcome.status, 0) << outcome;
+    return outcome.output;
+  };
+  EXPECT_EQ(complete("to"), "toolchain");
+  EXPECT_EQ(complete("help ver"), "verify");
+  EXPECT_EQ(complete("toolchain "), "build check list pack");
+  EXPECT_EQ(complete("toolchain build --inst"), "--install-deps");
+  EXPECT_EQ(complete("run a.hip --numerics "), "exact fast");
+  EXPECT_EQ(complete("compile --arch gfx942,gfx120"), "gfx942,gfx1200 gfx942,gfx1201");
+  EXPECT_EQ(complete("completion z"), "zsh");
+  for (const char* line : {"run ", "run --report ", "run -- ls --a", "nonsense --"}) // The shell then offers files.
+    EXPECT_EQ(complete(line), "") << line;
 }
 
 TEST(CommandLine, BadUsageSaysWhatIsWrong) {
   const Workspace workspace;
   expectBadUsage(workspace, {}, "a command is needed");
   expectBadUsage(workspace, {"compil"}, "unknown command 'compil'; did you mean compile?");
+  expectBadUsage(workspace, {"tolchain", "list"}, "did you mean toolchain?");
+  expectBadUsage(workspace, {"toolchain"}, "toolchain needs a command");
+  expectBadUsage(workspace, {"toolchain", "lst"}, "did you mean toolchain list?");
   expectBadUsage(workspace, {"compile", "a.hip", "--ach=gfx942"}, "did you mean --arch?");
   expectBadUsage(workspace, {"compile", "a.hip"}, "--output is required");
   expectBadUsage(workspace, {"compile", "a.hip", "-o"}, "--output");
