@@ -132,20 +132,29 @@ public:
   }
 
   void run() {
-    for (const Value value : liveNodes(region_))
-      if (region_[value].op == Op::Matrix)
+    for (const Value value : liveNodes(region_)) {
+      const Node& node = region_[value];
+      if (node.op == Op::Matrix)
         replaceProduct(value);
+      for (unsigned edge = 0; node.op == Op::Phi && edge < node.operands.size(); ++edge)
+        phisTaking_[node[edge]].emplace(Edge{node.block, edge}, value);
+    }
     // Only now are the products known that reach a phi round a loop. Filling in one phi may call for others.
-    while (!unfilledPhis_.empty()) {
-      const Accumulator phis = std::move(unfilledPhis_.back());
-      unfilledPhis_.pop_back();
-      fillPhis(phis);
+    while (!superseded_.empty()) {
+      const Accumulator accumulator = std::move(superseded_.back());
+      superseded_.pop_back();
+      if (region_[accumulator.values[0]].op == Op::Phi)
+        fillPhis(accumulator);
+      followIntoPhis(accumulator);
     }
     for (const auto [old, replacement] : replacements_)
       region_.replace(old, replacement);
   }
 
 private:
+  /// A block, and the number of one of its predecessors.
+  using Edge = std::pair<ir::BlockId, unsigned>;
+
   /// How many lane-wise operations an accumulator is followed through.
   static constexpr unsigned usualReach = 4;
 
@@ -198,6 +207,7 @@ private:
   /// From now on `native` is the accumulator, and the guest's registers are made from it.
   void supersede(const Accumulator& accumulator, const Fragment& native) {
     converted_.emplace(accumulator, native);
+    superseded_.push_back(accumulator);
     const Fragment guest = native.spreadOver(accumulator.tiling.lanes);
     for (unsigned slot = 0; slot < accumulator.values.size(); ++slot)
       if (const Value old = accumulator.values[slot]; old >= varying_.size() || varying_[old])
@@ -221,7 +231,6 @@ private:
       for (U32& dword : native.values)
         dword = make<U32>(&builder_, Op::Phi, {});
       supersede(accumulator, native);
-      unfilledPhis_.push_back(accumulator);
     } else if (reach != 0 && isLaneWise(first.op) && areAlike(accumulator)) {
       repeatOnNative(accumulator, native, reach);
     }
@@ -272,13 +281,26 @@ private:
     }
   }
 
+  /// Where paths join, the guest's registers are made once after the join, and not on each path.
+  void followIntoPhis(const Accumulator& accumulator) {
+    for (const auto& [edge, firstPhi] : phisTaking_[accumulator.values[0]]) {
+      const Accumulator phis = accumulator.mapped([&](Value value) {
+        const auto found = phisTaking_[value].find(edge);
+        return found == phisTaking_[value].end() ? ir::none : found->second;
+      });
+      if (std::ranges::count(phis.values, ir::none) == 0)
+        nativeOf(phis, 0);
+    }
+  }
+
   ir::Region& region_;
   std::span<const NativeProduct> natives_;
   std::vector<bool> varying_; ///< A uniform phi is never replaced, since a user may need it to stay so.
   ir::Builder builder_;
   size_t firstNative_; ///< In the region's matrices.
   std::map<Accumulator, Fragment> converted_;
-  std::vector<Accumulator> unfilledPhis_;
+  std::vector<Accumulator> superseded_; ///< Those whose phis are still to be dealt with.
+  std::map<Value, std::map<Edge, Value>> phisTaking_;
   std::map<Value, Value> replacements_;
 };
 
