@@ -1,5 +1,5 @@
 # Subcommands register themselves and nothing refers to them, so the program takes the whole library.
-drywave_library(cli USES support target object lift rewrite_translate inspect toolchain workflow verify package provision device capture check_suite profile hostcall hip_session LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json)
+drywave_library(cli USES support target object lift rewrite_translate rewrite_instrument inspect toolchain workflow verify package provision device capture check_suite profile hostcall hip_session LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(drywave_cli PRIVATE DRYWAVE_VERSION="${PROJECT_VERSION}")
 
 # Parsing a command line and writing a report take no time, but optimising their libraries does.

@@ -10,6 +10,7 @@
 #include "object/inventory.h"
 #include "profile/profiler.h"
 #include "profile/report.h"
+#include "rewrite/results/results.h"
 #include "support/file.h"
 #include "support/text.h"
 #include "toolchain/source.h"
@@ -117,6 +118,10 @@ public:
       fmt::print(stderr, "{}", summaryOf(profile));
       writeReports(profile, profileFolder_);
     }
+    std::optional<rewrite::ProbeResults> probes;
+    if (const object::CodeObject& code = launch.module->code(); rewrite::ProbeResults::areIn(code))
+      fmt::print(stderr, "drywave: {}",
+                 probes.emplace(rewrite::ProbeResults::read(code, launch.module->imageAddress())).text());
     if (status == Success)
       arguments.writeOutputs();
     std::optional<check::Report> findings;
@@ -127,7 +132,7 @@ public:
     }
     if (json_)
       printReport(device, launch, status != Success ? std::span<const BoundArguments::Output>() : arguments.outputs(),
-                  fault, findings);
+                  fault, findings, probes);
     return findings ? check_.conclude(*findings, status) : status;
   }
 
@@ -222,7 +227,8 @@ private:
 
   static void printReport(const device::Device& device, const device::Launch& launch,
                           std::span<const BoundArguments::Output> outputs, const std::optional<device::Fault>& fault,
-                          const std::optional<check::Report>& findings) {
+                          const std::optional<check::Report>& findings,
+                          const std::optional<rewrite::ProbeResults>& probes) {
     Json written = Json::array();
     for (const BoundArguments::Output& output : outputs)
       written.push_back({{"file", output.path}, {"bytes", output.array.elements.size()}});
@@ -233,6 +239,8 @@ private:
                 {"statistics", Json::parse(device.statistics().json())},
                 {"outputs", written},
                 {"fault", fault ? Json::parse(fault->json()) : Json()}};
+    if (probes)
+      report["probes"] = Json::array({Json::parse(probes->json())});
     if (findings)
       report["check"] = Json::parse(findings->json());
     fmt::print("{}\n", report.dump(2, ' ', false, Json::error_handler_t::replace));

@@ -67,6 +67,13 @@ ExitStatus runForwardingSignals(const Command& command) {
 
 } // namespace
 
+void translateAtLoadTime(Command& command) {
+  // A name without a folder is found by LD_LIBRARY_PATH, which unlike LD_PRELOAD may have spaces.
+  prepend(command, "LD_PRELOAD", "libdrywave-translate.so");
+  // AddressSanitizer would refuse to come second.
+  prepend(command, "ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
 Launcher::Launcher() : session_(createSession(folder_)) {}
 
 void Launcher::run(Command command) {
@@ -119,11 +126,13 @@ check::Report Launcher::checkReport(const check::Options& options) const {
 
 std::string Launcher::report(int status, const check::Report* findings) const {
   using Json = nlohmann::ordered_json;
-  Json faults = Json::array(), unsupported = Json::array(), errors = Json::array();
+  Json faults = Json::array(), unsupported = Json::array(), errors = Json::array(), probes = Json::array();
   for (const auto& [kind, text] : incidents_) {
     Json& messages = kind == Kind::UnsupportedCall ? unsupported : errors;
     if (kind == Kind::Fault || kind == Kind::UnsupportedCode || kind == Kind::Interruption)
       faults.push_back(Json::parse(text));
+    else if (kind == Kind::ProbeResults)
+      probes.push_back(Json::parse(text));
     else if (kind != Kind::Finding && std::find(messages.begin(), messages.end(), text) == messages.end())
       messages.push_back(text);
   }
@@ -142,6 +151,8 @@ std::string Launcher::report(int status, const check::Report* findings) const {
               {"faults", faults},
               {"unsupported", unsupported},
               {"errors", errors}};
+  if (!probes.empty())
+    report["probes"] = probes;
   if (findings != nullptr)
     report["check"] = Json::parse(findings->json());
   return report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';

@@ -8,6 +8,9 @@
 
 namespace drywave::cli {
 
+/// Has the code that lacks the target translated as the program comes to need it.
+void translateAtLoadTime(Command& command);
+
 class Launcher {
 public:
   Launcher();

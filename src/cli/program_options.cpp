@@ -1,6 +1,7 @@
 #include "cli/program_options.h"
 
 #include "cli/check_options.h"
+#include "cli/launcher.h"
 #include "device/options.h"
 #include "support/file.h"
 #include "support/number.h"
@@ -47,6 +48,7 @@ void ProgramOptions::declare(Options& options) {
                memory = size;
              })
       .defaultFrom("DRYWAVE_MEMORY");
+  options.flag("--translate", "Translate the code of programs and libraries that lack the target", translate);
   compile.declare(options);
   options.value("--report", "FILE", "Write the launches and faults of all processes as JSON", [this](auto& file) {
     checkReportFile(file);
@@ -57,6 +59,8 @@ void ProgramOptions::declare(Options& options) {
 Command ProgramOptions::command(std::string_view subcommand) {
   device::parseEngine(run.engine);
   Command command{arguments, run.environment()};
+  if (translate)
+    translateAtLoadTime(command);
   if (!devices.empty())
     command.environment["DRYWAVE_DEVICES"] = devices;
   if (!memory.empty())

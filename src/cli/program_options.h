@@ -13,6 +13,8 @@ struct ProgramOptions {
   std::string reportFile;
   std::string devices, memory; ///< As the user wrote them. Empty for the defaults.
 
+  bool translate = false;
+
   void declare(Options& options);
 
   /// Compiles the sources, if there are any. `subcommand` is for the errors.

@@ -1,1 +1,1 @@
-drywave_library(hip USES support target object device capture check_suite profile hostcall hip_session hip_shim)
+drywave_library(hip USES support target object device capture check_suite profile hostcall rewrite_results hip_session hip_shim)

@@ -5,6 +5,7 @@
 #include "hip/checking.h"
 #include "hip/interrupt.h"
 #include "hip/occupancy.h"
+#include "hip/probes.h"
 #include "hip/profiling.h"
 #include "hip/reporting.h"
 #include "hostcall/run.h"
@@ -98,6 +99,7 @@ void Gpu::run(const KernelLaunch& kernel) {
     turn = std::unique_lock(perProcess<CooperativeTurns>().byDevice[ordinal]);
 
   reportLaunch();
+  noteProbes(launch.module);
   const CheckedLaunch checked(launch);
   const ProfiledLaunch profiled;
   capture::record(device, launch, [&] {

@@ -54,6 +54,10 @@ void reportCheckedLaunch() { ++session().counters().checkedLaunches; }
 
 void reportFinding(const std::string& record) { session().add({Incident::Kind::Finding, record}); }
 
+void reportProbeResults(const std::string& text, const std::string& json) {
+  report({Incident::Kind::ProbeResults, json}, text.substr(0, text.size() - 1));
+}
+
 void reportWork(const device::Statistics& statistics) {
   Counters& counters = session().counters();
   counters.workgroups += statistics.workgroups;

@@ -12,6 +12,7 @@ void reportLaunch();
 void reportCheckedLaunch();
 /// A record of a `check::Collector`, which has told the user itself.
 void reportFinding(const std::string& record);
+void reportProbeResults(const std::string& text, const std::string& json);
 void reportWork(const device::Statistics& statistics);
 
 /// Each of these speaks once, however often a program repeats itself.

@@ -26,6 +26,7 @@ struct Incident {
     Refusal = 'R',         ///< A call returned an error that the user was told more about.
     NoCode = 'N',          ///< A program needed its own kernels or variables, and has none for the target.
     Finding = 'D',         ///< `text` is a record of a `check::Collector`.
+    ProbeResults = 'P',    ///< Of one instrumented module, as JSON.
   };
 
   Kind kind;

@@ -35,6 +35,10 @@ ElfEditor::Contents::Contents(const object::ElfFile& elf) : sections(1), symbols
     newIndexes.push_back(isKept(elf, header) ? sections.size() : 0);
     if (newIndexes.back() != 0)
       sections.push_back({std::string(elf.nameOf(header)), header});
+    else if ((header.sh_flags & SHF_ALLOC) != 0)
+      for (Segment& segment : segments)
+        if (const uint64_t offset = header.sh_addr - segment.header.p_vaddr; offset < segment.contents.size())
+          std::fill_n(&segment.contents[offset], std::min(header.sh_size, segment.contents.size() - offset), 0);
   }
 
   for (const Elf64_Shdr& table : elf.sections()) {

@@ -47,6 +47,17 @@ unsigned dwordsBetween(Initial first, Initial end, const KernelDescriptor& descr
   return dwords;
 }
 
+bool writes(const isa::Step& step, Registers registers) {
+  return std::ranges::any_of(step.effects.uses,
+                             [&](const isa::Use& use) { return use.writes() && use.registers.overlaps(registers); });
+}
+
+bool misusesFlatScratch(const Function* function) {
+  return (function->kernel() == nullptr || !function->kernel()->original().descriptor.flatScratchInit) &&
+         std::ranges::any_of(function->flow().steps(),
+                             [](const isa::Step& step) { return writes(step, {isa::FlatScratchLow, 2}); });
+}
+
 struct Move {
   Registers to, from;
 };
@@ -113,7 +124,7 @@ void Kernel::growScratch(uint32_t bytes, const Site& asker) {
   descriptor.scratchBytes = bytes;
   descriptor.privateSegment = true;
   if (!rewriter.destination().has(Feature::ArchitectedFlatScratch)) {
-    if (!old.flatScratchInit && function_->group().named_.overlaps({isa::FlatScratchLow, 2}))
+    if (std::ranges::any_of(function_->group().functions(), misusesFlatScratch))
       throw asker.refusal("it needs scratch memory, but the kernel keeps values of its own in FLAT_SCRATCH");
     descriptor.flatScratchInit = setsUpScratch_ = true;
   }
@@ -123,8 +134,7 @@ void Kernel::growScratch(uint32_t bytes, const Site& asker) {
   // A stack of unknown size would grow into the new bytes, so it starts after them.
   for (Site& site : function_->sites()) {
     const isa::Instruction& instruction = site.instruction();
-    if (std::ranges::none_of(site.step().effects.uses,
-                             [](const isa::Use& use) { return use.writes() && use.registers.overlaps(stackPointer); }))
+    if (!writes(site.step(), stackPointer))
       continue;
     if (!instruction.mnemonic.starts_with("s_mov") || !Registers::of(instruction.operands[1], 64).empty())
       break;

@@ -77,8 +77,9 @@ bool Site::isLiveAfter(isa::Registers registers) const {
 bool Site::hasAllLanes() const { return function_->liveness().hasAllLanes(index_); }
 
 Error Site::refusal(std::string_view reason) const {
-  return unsupported("{} {}: `{}` at {:#x}: {}", function_->kernel() != nullptr ? "kernel" : "function",
-                     object::demangle(function_->name()), instruction().text, instruction().address, reason);
+  const bool isKernel = function_->rewriter().code().findKernel(function_->name()) != nullptr;
+  return unsupported("{} {}: `{}` at {:#x}: {}", isKernel ? "kernel" : "function", object::demangle(function_->name()),
+                     instruction().text, instruction().address, reason);
 }
 
 Patch& Site::add(Patch::Place place) {

@@ -1,0 +1,1 @@
+drywave_library(rewrite_instrument USES rewrite_base rewrite_results device toolchain)

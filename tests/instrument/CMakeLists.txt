@@ -1,0 +1,2 @@
+drywave_tests(instrument USES test_support harness rewrite_instrument check_code profile)
+add_dependencies(instrument_tests product)

@@ -1,0 +1,3 @@
+#include <hip/hip_runtime.h>
+
+__global__ void neverLaunched(unsigned* out) { *out = 1; }
