@@ -21,7 +21,7 @@ Sections (default: all that need no GPU)
   kernels     OpenCL C kernels, against PoCL 7.1 compiling the same source
   threads     two threads against one
   matrix      Triton's matmul and attention, against OpenBLAS
-  overheads   the programs one_kernel, launches, long_kernel and grid
+  overheads   the programs one_kernel, launches, long_kernel and grid, and translate
   checks      the OpenCL C kernels under the checking tools, against a plain run
   gpu         the OpenCL C kernels on the CUDA engine, against nvcc compiling the same source
   gpu-matrix  Triton's matmul on the CUDA engine
