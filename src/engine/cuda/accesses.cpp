@@ -24,8 +24,10 @@ struct Part {
   Transfer* transfer = nullptr;
   uint8_t lane = 0;
   int64_t offset = 0; ///< From its cluster's `address`.
-  Value *pointer = nullptr, *proceeds = nullptr;
-  std::array<unsigned, 2> alignments{}; ///< On the wide and on the narrow path.
+  Value* pointer = nullptr;
+  // On the wide and on the narrow path.
+  std::array<Value*, 2> proceeds{};
+  std::array<unsigned, 2> alignments{};
 
   Transfer::Lane& own() const { return transfer->lanes[lane]; }
   unsigned bytes() const { return transfer->access().bytes; }
@@ -81,7 +83,8 @@ public:
       check(cluster);
     auto path = [&](unsigned number, llvm::function_ref<Values()> otherwise) {
       auto direct = [&](const Part& part) {
-        return accessIf(builder_, part.proceeds, *part.transfer, part.own(), part.pointer, part.alignments[number]);
+        return accessIf(builder_, part.proceeds[number], *part.transfer, part.own(), part.pointer,
+                        part.alignments[number]);
       };
       return lane::choose(
           builder_, builder_.CreateNot(backend_.any(unfit_[number])), [&] { return forAll(direct); }, otherwise, true);
@@ -135,25 +138,32 @@ private:
     const Part& first = cluster.parts.front();
     const Located located = guess(first, start, end - begin);
 
-    Value *proceeds = first.own().active, *fits = located.holds, *matters = proceeds;
+    Value *proceeds = first.own().active, *roomy = builder_.getTrue();
     if (Value* room = first.own().room) {
-      matters =
-          builder_.CreateAnd(matters, builder_.CreateICmpUGE(room, builder_.getInt32(std::min(first.bytes(), 4U))));
-      fits = builder_.CreateAnd(fits, builder_.CreateICmpUGE(room, builder_.getInt32(first.bytes())));
-      proceeds = matters;
+      proceeds =
+          builder_.CreateAnd(proceeds, builder_.CreateICmpUGE(room, builder_.getInt32(std::min(first.bytes(), 4U))));
+      roomy = builder_.CreateICmpUGE(room, builder_.getInt32(first.bytes()));
     }
-    std::array<unsigned, 2> alignments{1, 1};
     for (Part& part : cluster.parts) {
       part.pointer = builder_.CreatePtrAdd(located.pointer, builder_.getInt32(part.offset - begin));
-      part.proceeds = proceeds;
       const unsigned natural = llvm::MinAlign(llvm::MinAlign(part.bytes(), 16), part.offset - begin);
       part.alignments = {natural, std::min(natural, 4U)};
-      alignments = {std::max(alignments[0], natural), std::max(alignments[1], part.alignments[1])};
+      hasWide_ |= natural > 4;
     }
-    hasWide_ |= alignments[0] != alignments[1];
     for (const unsigned path : {0U, 1U}) {
-      Value* fails = builder_.CreateOr(builder_.CreateNot(fits), isMisaligned(start, alignments[path]));
-      unfit_[path] = builder_.CreateOr(unfit_[path], builder_.CreateAnd(matters, fails));
+      // An aligned access to LDS is wholly inside or wholly outside, so a condition does instead of another path.
+      const bool skipsOutside =
+          first.transfer->space == Space::Lds &&
+          llvm::all_of(cluster.parts, [&](const Part& part) { return part.alignments[path] == part.bytes(); });
+      unsigned alignment = 1;
+      for (Part& part : cluster.parts) {
+        alignment = std::max(alignment, part.alignments[path]);
+        part.proceeds[path] =
+            skipsOutside ? builder_.CreateAnd(proceeds, guess(part, part.own().address, part.bytes()).holds) : proceeds;
+      }
+      Value* fits = skipsOutside ? roomy : builder_.CreateAnd(roomy, located.holds);
+      Value* fails = builder_.CreateOr(builder_.CreateNot(fits), isMisaligned(start, alignment));
+      unfit_[path] = builder_.CreateOr(unfit_[path], builder_.CreateAnd(proceeds, fails));
     }
   }
 

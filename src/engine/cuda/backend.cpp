@@ -90,8 +90,7 @@ Value* Backend::any(Value* condition) {
 }
 
 Value* Backend::shuffle(Value* dword, Value* thread) {
-  return assemble(builder, "shfl.sync.idx.b32 $0, $1, $2, 31, -1;", builder.getInt32Ty(), {dword, thread},
-                  Behaviour::Collective);
+  return assemble(builder, indexedShuffle, builder.getInt32Ty(), {dword, thread}, Behaviour::Collective);
 }
 
 llvm::SmallVector<lane::Lanes> Backend::multiply(const numerics::MatrixProduct& product,

@@ -9,6 +9,8 @@ namespace drywave::engine::cuda {
 /// Whether any thread has a condition. A vote on a constant is removed once LLVM has found the constant.
 inline constexpr std::string_view anyVote = "vote.sync.any.pred $0, $1, -1;";
 
+inline constexpr std::string_view indexedShuffle = "shfl.sync.idx.b32 $0, $1, $2, 31, -1;";
+
 inline constexpr unsigned globalSpace = 1, sharedSpace = 3;
 
 class Backend final : public lane::Backend {

@@ -3,6 +3,7 @@
 #include "engine/cuda/backend.h"
 #include "engine/cuda/routines.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
@@ -11,6 +12,7 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/KnownBits.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
@@ -59,12 +61,35 @@ void lowerAtomicsOnScratch(llvm::Function& kernel) {
       llvm::lowerAtomicCmpXchgInst(swap);
 }
 
-void foldVotes(llvm::Function& kernel) {
+std::vector<llvm::CallInst*> findUses(llvm::Function& kernel, llvm::StringRef assembly) {
+  std::vector<llvm::CallInst*> calls;
   for (llvm::Instruction& instruction : llvm::instructions(kernel))
     if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction))
       if (auto* text = llvm::dyn_cast<llvm::InlineAsm>(call->getCalledOperand());
-          text && text->getAsmString() == llvm::StringRef(anyVote) && llvm::isa<llvm::Constant>(call->getArgOperand(0)))
-        call->replaceAllUsesWith(call->getArgOperand(0));
+          text && text->getAsmString() == assembly)
+        calls.push_back(call);
+  return calls;
+}
+
+/// An address that was aligned in every thread is aligned in the one that borrows it. Returns whether there was any.
+bool keepAlignmentThroughShuffles(llvm::Function& kernel) {
+  bool found = false;
+  for (llvm::CallInst* call : findUses(kernel, indexedShuffle)) {
+    const llvm::KnownBits known = computeKnownBits(call->getArgOperand(0), kernel.getDataLayout());
+    if (known.countMinTrailingZeros() == 0)
+      continue;
+    auto* masked = llvm::BinaryOperator::CreateAnd(call, llvm::ConstantInt::get(call->getType(), ~known.Zero), "",
+                                                   std::next(call->getIterator()));
+    call->replaceUsesWithIf(masked, [&](const llvm::Use& use) { return use.getUser() != masked; });
+    found = true;
+  }
+  return found;
+}
+
+void foldVotes(llvm::Function& kernel) {
+  for (llvm::CallInst* call : findUses(kernel, anyVote))
+    if (llvm::isa<llvm::Constant>(call->getArgOperand(0)))
+      call->replaceAllUsesWith(call->getArgOperand(0));
 }
 
 void runPasses(llvm::Module& module, llvm::TargetMachine& machine, llvm::StringRef pipeline) {
@@ -106,8 +131,11 @@ GeneratedKernel generateKernel(const ir::Region& prepared, const Settings& setti
 
   // The guest's compiler has shaped the loops and the card's will again. What is left is to decide checks.
   lowerAtomicsOnScratch(kernel);
-  runPasses(*module, *machine,
-            "function(sroa,adce,early-cse,instcombine<no-verify-fixpoint>,correlated-propagation,instsimplify)");
+  constexpr const char* simplify =
+      "function(sroa,adce,early-cse,instcombine<no-verify-fixpoint>,correlated-propagation,instsimplify)";
+  runPasses(*module, *machine, simplify);
+  if (keepAlignmentThroughShuffles(kernel))
+    runPasses(*module, *machine, simplify);
   foldVotes(kernel);
   runPasses(*module, *machine,
             "function(instsimplify,simplifycfg,sroa,adce,instcombine<no-verify-fixpoint>),globaldce");
