@@ -1,7 +1,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(differential ${sources})
 set_target_properties(differential PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(differential PRIVATE drywave_check_dynamic drywave_harness drywave_toolchain ${CMAKE_DL_LIBS})
+target_link_libraries(differential PRIVATE drywave_check_dynamic drywave_harness drywave_rewrite_translate
+                                           drywave_toolchain ${CMAKE_DL_LIBS})
 
 # A quick run.
 foreach(target gfx942 gfx1100)
@@ -17,3 +18,9 @@ set_tests_properties(Differential.cuda PROPERTIES SKIP_REGULAR_EXPRESSION "needs
 add_test(NAME StandIn.Differential.cuda COMMAND differential --count 2 --levels 2 --engines cuda)
 set_tests_properties(StandIn.Differential.cuda
                      PROPERTIES ENVIRONMENT DRYWAVE_CUDA_DRIVER=${PROJECT_BINARY_DIR}/tests/libcuda_stand_in.so)
+
+# Through translations to another family, which test per-lane lowering with no GPU.
+add_test(NAME Differential.AsGfx1100 COMMAND differential --targets gfx942,gfx1201 --translate gfx1100 --seed 3000
+                                             --count 2 --levels 3 --engines interp,jit,check)
+add_test(NAME Differential.AsGfx1201 COMMAND differential --targets gfx90a --translate gfx1201 --seed 3000 --count 2
+                                             --levels 0,3 --engines interp)

@@ -3,6 +3,7 @@
 #include "emulated.h"
 #include "harness/workspace.h"
 #include "host.h"
+#include "rewrite/translate/translate.h"
 #include "support/byte_reader.h"
 #include "support/text.h"
 #include "toolchain/compile.h"
@@ -19,6 +20,7 @@ constexpr const char* usage = R"(Usage: differential [OPTION VALUE]...
   --targets LIST   as in gfx90a,gfx1201/wave64 (gfx942,gfx1100)
   --levels LIST    optimisation levels; those joined as in 1/2/3 take turns of 20 seeds (0,1,2,3)
   --engines LIST   (interp,jit), or cuda; "check" interprets under the checking tools, which must find nothing
+  --translate A    runs each code object's translation to target A in its place
   --edited FILE    the text to compile in place of the seed's, to narrow down a mismatch)";
 
 constexpr uint64_t batchSize = 20;
@@ -27,7 +29,8 @@ using Settings = std::map<std::string, std::string>;
 
 Settings parseSettings(std::span<char*> arguments) {
   Settings settings{{"--seed", "0"},         {"--count", "20"},           {"--targets", "gfx942,gfx1100"},
-                    {"--levels", "0,1,2,3"}, {"--engines", "interp,jit"}, {"--edited", ""}};
+                    {"--levels", "0,1,2,3"}, {"--engines", "interp,jit"}, {"--edited", ""},
+                    {"--translate", ""}};
   for (size_t i = 0; i < arguments.size(); i += 2) {
     if (!settings.contains(arguments[i]) || i + 1 == arguments.size())
       throw invalidInput("{}", usage);
@@ -52,6 +55,14 @@ std::string describeDifference(const Program& program, const Bytes& host, const 
     place = fmt::format("thread {}, {}", word % program.threads(), program.results.at(word / program.threads()));
   const auto wordOf = [&](const Bytes& output) { return ByteReader(output, "the output").readAt<uint64_t>(offset); };
   return fmt::format("{}: the host has {:#x} and the device {:#x}", place, wordOf(host), wordOf(device));
+}
+
+/// The path of the translation, which is made anew each time.
+std::string translated(const std::string& codeObject, const target::TargetId& destination) {
+  const MappedFile file(codeObject);
+  std::string path = fmt::format("{}.{}", codeObject, destination.str());
+  writeFile(path, rewrite::translate(object::CodeObject(file.bytes(), file.owner()), destination));
+  return path;
 }
 
 class Comparison {
@@ -109,8 +120,12 @@ private:
         compare(Batch({program}), variant);
       return;
     }
+    const std::string& destination = settings_["--translate"];
+    const Machine machine = destination.empty() ? variant.machine : Machine::parse(destination);
+    if (!destination.empty())
+      codeObject = translated(codeObject, machine.target);
     for (const std::string& engine : list("--engines")) {
-      Emulated gpu(variant.machine, engine, codeObject, input_);
+      Emulated gpu(machine, engine, codeObject, input_);
       for (const Program& program : batch.programs()) {
         const std::string problem = check(gpu, program);
         ++runs_;

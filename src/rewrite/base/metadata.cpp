@@ -41,6 +41,8 @@ private:
         {".sgpr_count", kernel.sgprsUsed},
         {".vgpr_count", kernel.vgprsUsed},
         {".agpr_count", kernel.accVgprsUsed},
+        {".sgpr_spill_count", kernel.sgprSpills},
+        {".vgpr_spill_count", kernel.vgprSpills},
         {".group_segment_fixed_size", kernel.descriptor.ldsBytes},
         {".private_segment_fixed_size", kernel.descriptor.scratchBytes},
         {".max_flat_workgroup_size", kernel.maxBlockThreads},

@@ -42,13 +42,29 @@ void refuseWhatCannotRun(const ir::Region& region, const object::CodeObject& cod
   }
 }
 
+/// The lowering knows an instruction only by its address.
+Error withInstruction(const Error& error, const object::CodeObject& code, const lift::Machine& machine) {
+  const std::string_view message = error.what();
+  const size_t place = message.find(" at 0x");
+  if (place == std::string_view::npos)
+    return error;
+  const uint64_t address = std::strtoull(error.what() + place + 4, nullptr, 16);
+  const auto instruction =
+      isa::Decoder(*machine.target, machine.descriptor.waveSize).tryDecode(code.codeAt(address), address);
+  return instruction ? Error(error.kind(), fmt::format("{}: `{}`", message, instruction->text)) : error;
+}
+
 CompiledKernel compileKernel(const object::CodeObject& code, const object::Kernel& kernel, const target::Target& to) {
   const lift::Machine machine{.target = &code.target()->hardware(),
                               .descriptor = kernel.descriptor,
                               .eccOff = code.target().sramEcc == target::Setting::Off};
   const ir::Region region = prepareForAmdgpu(lift::liftProgram(code, machine, std::nullopt), to);
   refuseWhatCannotRun(region, code, machine);
-  return {bitcodeOf(region, kernel, to), to, region.waveSize};
+  try {
+    return {bitcodeOf(region, kernel, to), to, region.waveSize};
+  } catch (const Error& error) {
+    throw withInstruction(error, code, machine);
+  }
 }
 
 /// What the original promises a launch, with what the new code needs.

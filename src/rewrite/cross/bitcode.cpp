@@ -261,7 +261,9 @@ llvm::Function& declareKernel(llvm::Module& module, const object::Kernel& kernel
   function.setCallingConv(llvm::CallingConv::AMDGPU_KERNEL);
   function.addParamAttr(0, llvm::Attribute::getWithByRefType(context, bytes(std::max(kernel.kernargBytes, 4U))));
   function.addParamAttr(0, llvm::Attribute::getWithAlignment(context, llvm::Align(16)));
-  function.addFnAttr("amdgpu-flat-work-group-size", fmt::format("1,{}", std::clamp(kernel.maxBlockThreads, 1U, 1024U)));
+  // Every lane runs, however few were launched.
+  const unsigned threads = std::clamp(kernel.maxBlockThreads, kernel.descriptor.waveSize, 1024U);
+  function.addFnAttr("amdgpu-flat-work-group-size", fmt::format("1,{}", threads));
   function.addFnAttr("no-jump-tables", "true");
   function.addFnAttr("no-builtins");
   function.addFnAttr(llvm::Attribute::NoImplicitFloat);

@@ -5,7 +5,7 @@
 #include "rewrite/cross/bitcode.h"
 #include "support/error.h"
 #include "support/process.h"
-#include "toolchain/toolchain.h"
+#include "toolchain/capabilities.h"
 
 #include <algorithm>
 
@@ -16,8 +16,7 @@ namespace {
 constexpr uint32_t relativeLow = 10, relativeHigh = 11;
 
 Bytes compile(std::string_view bitcode, const target::Target& destination, unsigned waveSize) {
-  Command command{{toolchain::Toolchain::find().compiler, "--target=amdgcn-amd-amdhsa",
-                   fmt::format("-mcpu={}", destination.name),
+  Command command{{toolchain::ownCompiler(), "--target=amdgcn-amd-amdhsa", fmt::format("-mcpu={}", destination.name),
                    waveSize == 64 ? "-mwavefrontsize64" : "-mno-wavefrontsize64",
                    // Code for a CDNA card counts on a workgroup having one cache, and no code minds it.
                    "-mcumode", "-nogpulib", "-O2", "-fno-crash-diagnostics", "-c", "-x", "ir", "-", "-o", "-"}};

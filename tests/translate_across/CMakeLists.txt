@@ -1,0 +1,2 @@
+drywave_tests(translate_across USES test_support harness rewrite_translate)
+add_dependencies(translate_across_tests product)
