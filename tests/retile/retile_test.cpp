@@ -152,16 +152,17 @@ Registers randomBits(uint32_t keep) {
   return registers;
 }
 
-/// A number so simple that sums of products are exact in any order. What must be ignored is set at random.
+/// A number so simple that sums of products are exact in any order. Denormals come only if `flushed`.
 uint32_t simpleNumber(Element element, bool flushed, std::mt19937& random) {
   const numerics::Encoding& encoding = encodingOf(element);
   if (!encoding.isFloat())
     return random() >> (32 - encoding.bits);
+  if (element == Element::E8m0)
+    return encoding.bias + random() % 4;
   if (flushed && random() % 4 == 0)
     return 1U << (encoding.fractionBits - 1);
   const uint32_t magnitude = (2 * encoding.bias + random() % 4) << (encoding.fractionBits - 1);
-  const uint32_t ignored = element == Element::Xf32 ? random() & ~numerics::xf32Mask : 0;
-  return magnitude | ignored | random() % 2 * encoding.signBit();
+  return magnitude | random() % 2 * encoding.signBit();
 }
 
 Registers simpleNumbers(const ProductForm& form) {
@@ -183,6 +184,8 @@ Registers simpleNumbers(const ProductForm& form) {
   fill(form.c.element, form.registersOfC(), false);
   fill(form.a.element, form.registersOfA(), true);
   fill(form.b.element, form.registersOfB(), true);
+  if (form.scaling)
+    fill(Element::E8m0, 2 * form.registersOfScales(), false);
   return registers;
 }
 
@@ -218,7 +221,7 @@ TEST_P(EveryProduct, ExpandsToTheSameBitsAndRunsOnWmmaIfNarrowAndDense) {
   std::vector<ProductForm> forms = formsOf(GetParam());
   std::ranges::for_each(forms, expectExactExpansion);
   std::erase_if(forms, [](const ProductForm& form) {
-    return form.size < 16 || form.sparse || form.scaling || encodingOf(form.a.element).bits > 16;
+    return form.size < 16 || form.sparse || encodingOf(form.a.element).bits > 16;
   });
   EXPECT_GE(forms.size(), 8U);
   std::ranges::for_each(forms, expectSameOnWmma);
@@ -233,6 +236,7 @@ TEST(Retile, FollowsModifiers) {
   for (const ProductForm& form : {
            formOf(gfx950, "v_mfma_f32_16x16x128_f8f6f4 v[32:35], v[0:7], v[16:19], 0 blgp:4"),
            formOf(gfx950, "v_mfma_f32_32x32x64_f8f6f4 v[32:47], v[0:5], v[16:21], 0 cbsz:2 blgp:3"),
+           formOf(gfx950, "v_mfma_scale_f32_32x32x64_f8f6f4 v[32:47], v[0:7], v[16:19], 0, v50, v51 blgp:4"),
            formOf(gfx1100, "v_wmma_i32_16x16x16_iu8 v[32:39], v[0:3], v[16:19], 0 neg_lo:[1,0,0]"),
            formOf(gfx1201, "v_wmma_i32_16x16x32_iu4 v[32:39], v[0:1], v[16:17], 0 neg_lo:[0,1,0]"),
        }) {

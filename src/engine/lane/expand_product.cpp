@@ -31,15 +31,10 @@ public:
       : form_(form), builder_(*operands.c[0].builder), plain_(builder_), tilings_(Tilings::of(form)),
         c_{tilings_.c, operands.c}, a_(decoded(tilings_.a, operands.a, form.a.element, form.flushFactors)),
         b_(decoded(tilings_.b, operands.b, form.b.element, form.flushFactors)) {
-    const std::span<const U32> extras = operands.extras;
     if (form.sparse)
-      indices_ = decoded(tilings_.a, extras, Element::U2);
-    if (const auto& scaling = form.scaling) {
-      const unsigned stretches = form.depth / scaling->stretch;
-      scalesOfA_ = decoded(factorTiling(form, scaling->a, row, stretches), extras, scaling->a.element);
-      scalesOfB_ = decoded(factorTiling(form, scaling->b, column, stretches), extras.subspan(form.registersOfScales()),
-                           scaling->b.element);
-    }
+      indices_ = decoded(tilings_.a, operands.extras, Element::U2);
+    if (form.scaling)
+      scales_.emplace(form, operands);
   }
 
   /// The register of D whose first lane has the element at `place`.
@@ -50,7 +45,7 @@ public:
     }
     if (form_.c.element == Element::I32)
       return form_.step != 0 ? saturatedSum(place) : c_.at(place) + sumOfIntegers(place, 0, form_.terms());
-    return (form_.scaling ? scaledSum(place) : addFloats(as<F32>(c_.at(place)), place, 0, form_.terms())).bits();
+    return scales_ ? scaledSum(place) : addFloats(c_.at(place), place, 0, form_.terms());
   }
 
 private:
@@ -69,20 +64,18 @@ private:
     return select((index & 2) == 0, oneOfTwo(term / 2 * 4), oneOfTwo(term / 2 * 4 + 2));
   }
 
-  F32 addFloats(F32 sum, Place place, unsigned first, unsigned count) const {
+  U32 addFloats(U32 sum, Place place, unsigned first, unsigned count) const {
     for (unsigned term = first; term < first + count; ++term)
-      sum = fma(as<F32>(fetch(a_, place, term)), as<F32>(partner(place, term)), sum);
+      sum = fma(as<F32>(fetch(a_, place, term)), as<F32>(partner(place, term)), as<F32>(sum)).bits();
     return sum;
   }
 
-  F32 scaledSum(Place place) const {
-    const unsigned length = form_.scaling->stretch;
-    F32 sum = as<F32>(c_.at(place));
-    for (unsigned stretch = 0; stretch * length < form_.depth; ++stretch) {
-      const auto scale = [&](const Fragment& scales) { return convert<F64>(as<F32>(fetch(scales, place, stretch))); };
-      const F32 part = addFloats(ir::constant<F32>(builder_, 0), place, stretch * length, length);
-      sum = convert<F32>(convert<F64>(sum) + convert<F64>(part) * (scale(scalesOfA_) * scale(scalesOfB_)));
-    }
+  U32 scaledSum(Place place) const {
+    const unsigned stretch = form_.scaling->stretch;
+    U32 sum = c_.at(place);
+    for (unsigned first = 0; first < form_.depth; first += stretch)
+      sum = scales_->add(sum, addFloats(ir::constant<U32>(builder_, 0), place, first, stretch), tilings_.c.lanes,
+                         place | depth(first));
     return sum;
   }
 
@@ -115,10 +108,27 @@ private:
   ir::Builder& builder_;
   ir::PlainArithmetic plain_;
   Tilings tilings_;
-  Fragment c_, a_, b_, indices_, scalesOfA_, scalesOfB_;
+  Fragment c_, a_, b_, indices_;
+  std::optional<Scales> scales_;
 };
 
 } // namespace
+
+Scales::Scales(const ProductForm& form, const ProductOperands& operands) : stretch_(form.scaling->stretch) {
+  const auto& [stretch, a, b] = *form.scaling;
+  const std::span<const U32> registers = operands.extras;
+  ofA_ = decoded(factorTiling(form, a, row, form.depth / stretch), registers, a.element);
+  ofB_ = decoded(factorTiling(form, b, column, form.depth / stretch), registers.subspan(form.registersOfScales()),
+                 b.element);
+}
+
+U32 Scales::add(U32 sum, U32 part, std::span<const Bit> lanes, Place place) const {
+  const ir::PlainArithmetic plain(*sum.builder);
+  const auto widen = [](U32 bits) { return convert<F64>(as<F32>(bits)); };
+  const Place ofScales = (place & ~anyDepth) | ((place & anyDepth) / stretch_ & anyDepth);
+  const F64 scale = widen(ofA_.gather(lanes, ofScales)) * widen(ofB_.gather(lanes, ofScales));
+  return convert<F32>(widen(sum) + widen(part) * scale).bits();
+}
 
 std::vector<U32> expandProduct(const ProductForm& form, const ProductOperands& operands) {
   const Expansion expansion(form, operands);

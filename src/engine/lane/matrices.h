@@ -17,6 +17,19 @@ struct NativeProduct {
 /// expanded. Throws for a product that is to round as a model of AMD's hardware does.
 ir::Region retileMatrices(ir::Region region, std::span<const NativeProduct> natives);
 
+/// The block scales of a product that has some.
+class Scales {
+public:
+  Scales(const numerics::ProductForm& form, const ProductOperands& operands);
+
+  /// Adds `part`, the sum of the stretch in which `place` lies, times its scales. The sums are spread over `lanes`.
+  ir::U32 add(ir::U32 sum, ir::U32 part, std::span<const Bit> lanes, Place place) const;
+
+private:
+  unsigned stretch_;
+  Fragment ofA_, ofB_;
+};
+
 /// The registers of D, by shuffles and multiply-adds, with the bits that numerics::MatrixProduct gives.
 std::vector<ir::U32> expandProduct(const numerics::ProductForm& form, const ProductOperands& operands);
 

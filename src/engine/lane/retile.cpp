@@ -40,12 +40,15 @@ const NativeProduct* findNative(std::span<const NativeProduct> natives, Element 
   return best;
 }
 
+/// How many products are added up before the sum is scaled, if it is.
+unsigned stretchOf(const ProductForm& form) { return form.scaling ? form.scaling->stretch : form.depth; }
+
 const NativeProduct* nativeFor(std::span<const NativeProduct> natives, const ProductForm& form) {
-  if (form.size < 16 || form.sparse || form.scaling || form.summation != Summation::InOrder)
+  if (form.size < 16 || form.sparse || form.summation != Summation::InOrder)
     return nullptr;
-  if (const NativeProduct* native = findNative(natives, form.a.element, form.b.element, form.depth))
+  if (const NativeProduct* native = findNative(natives, form.a.element, form.b.element, stretchOf(form)))
     return native;
-  return findNative(natives, widened(form.a.element), widened(form.b.element), form.depth);
+  return findNative(natives, widened(form.a.element), widened(form.b.element), stretchOf(form));
 }
 
 Place axisOf(Bit bit) {
@@ -55,10 +58,10 @@ Place axisOf(Bit bit) {
   return 0;
 }
 
-/// The native tilings in the guest's bits. A k that the guest lacks becomes padding.
-Tilings matched(Tilings native, const Tiling& guestA, const Tiling& guestB) {
+/// The native tilings in the guest's bits. A k that the guest's `stretch` lacks becomes padding.
+Tilings matched(Tilings native, const Tiling& guestA, const Tiling& guestB, unsigned stretch) {
   std::map<Bit, Bit> matches{{copied, copied}};
-  Place unmatched = guestA.extent() | guestB.extent();
+  Place unmatched = (guestA.extent() | guestB.extent()) & (anyRow | anyColumn | depth(stretch - 1));
   const auto match = [&](Bit bit, Place candidates) {
     candidates &= unmatched & axisOf(bit);
     if (candidates != 0 && matches.emplace(bit, candidates & -candidates).second)
@@ -104,6 +107,69 @@ std::vector<Place> placesWithin(Place bits) {
     places.push_back((places.back() - bits) & bits);
   return places;
 }
+
+/// One of the guest's products as a number of native ones.
+class TiledProduct {
+public:
+  /// `index` is that of the native product in the region.
+  TiledProduct(const ProductForm& form, const ProductOperands& operands, const NativeProduct& native, uint64_t index)
+      : builder_(*operands.c[0].builder), index_(index) {
+    const Tilings guest = Tilings::of(form);
+    const Fragment a = factorOf(guest.a, operands.a, form.a.element, native.form.a.element, form.flushFactors);
+    const Fragment b = factorOf(guest.b, operands.b, form.b.element, native.form.b.element, form.flushFactors);
+    tilings_ = matched(native.tilings, a.tiling, b.tiling, stretchOf(form));
+    a_ = a.spreadOver(tilings_.a.lanes);
+    b_ = b.spreadOver(tilings_.b.lanes);
+    const Place rest = (a_.tiling.extent() | b_.tiling.extent()) & ~(tilings_.a.extent() | tilings_.b.extent());
+    steps_ = rest & depth(stretchOf(form) - 1);
+    tiles_ = rest & ~steps_;
+    if (form.scaling)
+      scales_.emplace(form, operands);
+  }
+
+  const std::vector<Bit>& lanesOfC() const { return tilings_.c.lanes; }
+
+  Fragment addTo(Fragment c) const {
+    for (const Place tile : placesWithin(tiles_)) {
+      std::vector<U32> sums = registersOf(c, tilings_.c, scales_ ? padding : tile);
+      for (const Place step : placesWithin(steps_))
+        sums = multiply(sums, tile | step);
+      for (unsigned slot = 0; slot < sums.size(); ++slot) {
+        const Place place = tile | tilings_.c.placeOf(slot);
+        U32& sum = c.values[c.tiling.slotOf(place)];
+        sum = scales_ ? scales_->add(sum, sums[slot], lanesOfC(), place) : sums[slot];
+      }
+    }
+    return c;
+  }
+
+private:
+  static std::vector<U32> registersOf(const Fragment& matrix, const Tiling& native, Place corner) {
+    std::vector<U32> registers(native.slotCount());
+    for (unsigned slot = 0; slot < registers.size(); ++slot)
+      registers[slot] = matrix.at(corner | native.placeOf(slot));
+    return registers;
+  }
+
+  std::vector<U32> multiply(std::vector<U32> sums, Place corner) const {
+    ir::Operands operands;
+    for (const auto& registers : {sums, registersOf(a_, tilings_.a, corner), registersOf(b_, tilings_.b, corner)})
+      for (const U32 dword : registers)
+        operands.push_back(dword.value);
+    const Value node = builder_.add(Op::Matrix, ir::Type::None, std::move(operands), index_);
+    for (unsigned slot = 0; slot < sums.size(); ++slot)
+      sums[slot] = make<U32>(&builder_, Op::Part, {node}, slot);
+    return sums;
+  }
+
+  ir::Builder& builder_;
+  uint64_t index_;
+  Tilings tilings_;
+  Fragment a_, b_;
+  std::optional<Scales> scales_;
+  Place tiles_ = 0; ///< The bits that number the tiles of C, and the stretches.
+  Place steps_ = 0; ///< Those that number the native products of one tile and stretch.
+};
 
 /// The guest's registers for a C, and how a native product wants them.
 struct Accumulator {
@@ -179,29 +245,13 @@ private:
 
   void retile(const ProductForm& form, const NativeProduct& native, const ProductOperands& operands,
               const std::vector<Value>& results) {
-    const Tilings guest = Tilings::of(form);
-    Fragment a = factorOf(guest.a, operands.a, form.a.element, native.form.a.element, form.flushFactors);
-    Fragment b = factorOf(guest.b, operands.b, form.b.element, native.form.b.element, form.flushFactors);
-    const Tilings tilings = matched(native.tilings, a.tiling, b.tiling);
-    a = a.spreadOver(tilings.a.lanes);
-    b = b.spreadOver(tilings.b.lanes);
-
-    Accumulator addend{.tiling = guest.c, .nativeLanes = tilings.c.lanes};
+    const TiledProduct product(form, operands, native, firstNative_ + (&native - natives_.data()));
+    Accumulator accumulator{.tiling = Tilings::of(form).c, .nativeLanes = product.lanesOfC()};
     for (const U32 dword : operands.c)
-      addend.values.push_back(dword.value);
-    Fragment sums = nativeOf(addend, usualReach);
-    const Place tiles = (a.tiling.extent() | b.tiling.extent()) & ~(tilings.a.extent() | tilings.b.extent());
-    for (const Place tile : placesWithin(tiles)) {
-      ir::Operands registers;
-      for (const auto& [matrix, tiling] : {std::pair(&sums, &tilings.c), {&a, &tilings.a}, {&b, &tilings.b}})
-        for (unsigned slot = 0; slot < tiling->slotCount(); ++slot)
-          registers.push_back(matrix->at(tile | tiling->placeOf(slot)).value);
-      const Value node =
-          builder_.add(Op::Matrix, ir::Type::None, registers, firstNative_ + (&native - natives_.data()));
-      for (unsigned slot = 0; slot < tilings.c.slotCount(); ++slot)
-        sums.values[sums.tiling.slotOf(tile | tilings.c.placeOf(slot))] = make<U32>(&builder_, Op::Part, {node}, slot);
-    }
-    supersede({results, guest.c, tilings.c.lanes}, sums);
+      accumulator.values.push_back(dword.value);
+    const Fragment sums = product.addTo(nativeOf(accumulator, usualReach));
+    accumulator.values = results;
+    supersede(accumulator, sums);
   }
 
   /// From now on `native` is the accumulator, and the guest's registers are made from it.
