@@ -52,7 +52,7 @@ public:
       if (jobs.size() == 1)
         contents = job.result;
       else
-        object::appendOffloadBundle(contents, to_, job.result);
+        object::appendOffloadBundle(contents, std::array{object::Entry{to_.str(), to_, job.result}});
     }
     writeFile(output_, contents);
     json_ ? printJson(jobs) : printText(jobs);

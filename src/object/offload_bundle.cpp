@@ -77,20 +77,28 @@ Bundle takeOffloadBundle(ByteView& rest, const std::shared_ptr<const void>& owne
   return asText(rest).starts_with(compressedMagic) ? takeCompressedBundle(rest) : takePlainBundle(rest, owner);
 }
 
-void appendOffloadBundle(Bytes& file, const target::TargetId& target, ByteView code) {
+void appendOffloadBundle(Bytes& file, std::span<const Entry> entries) {
   constexpr uint64_t alignment = 4096;
   const auto append = [&](ByteView bytes) { file.insert(file.end(), bytes.begin(), bytes.end()); };
   const auto appendNumber = [&](uint64_t number) {
     append({reinterpret_cast<const uint8_t*>(&number), sizeof number});
   };
-  const std::string id = "hipv4-amdgcn-amd-amdhsa--" + target.str();
+
   file.resize(roundUp(file.size(), alignment));
   append(asBytes(plainMagic));
-  for (const uint64_t number : {uint64_t{1}, alignment, code.size(), id.size()})
-    appendNumber(number);
-  append(asBytes(id));
-  file.resize(roundUp(file.size(), alignment));
-  append(code);
+  appendNumber(entries.size());
+  uint64_t offset = alignment; // One page has room for the names of all targets.
+  for (const Entry& entry : entries) {
+    const std::string id = "hipv4-amdgcn-amd-amdhsa--" + entry.targetName;
+    for (const uint64_t number : {offset, entry.bytes.size(), id.size()})
+      appendNumber(number);
+    append(asBytes(id));
+    offset += roundUp(entry.bytes.size(), alignment);
+  }
+  for (const Entry& entry : entries) {
+    file.resize(roundUp(file.size(), alignment));
+    append(entry.bytes);
+  }
 }
 
 } // namespace drywave::object

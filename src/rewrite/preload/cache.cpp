@@ -2,8 +2,8 @@
 #include "rewrite/preload/cache.h"
 
 #include "hip/session/session.h"
+#include "object/offload_bundle.h"
 #include "rewrite/translate/translate.h"
-#include "support/bits.h"
 #include "support/build_id.h"
 #include "support/error.h"
 #include "support/fork.h"
@@ -61,22 +61,6 @@ std::string translationOf(const object::Bundle& bundle, const TargetId& to) {
                     reason.empty() ? "the translator failed" : reason.substr(0, reason.find_last_not_of('\n') + 1));
 }
 
-/// A plain offload bundle: a count, and for each entry its offset, its size and its name.
-std::string bundleOf(std::span<const object::Entry> entries) {
-  constexpr uint64_t alignment = 4096;
-  const auto number = [](uint64_t value) { return std::string(reinterpret_cast<const char*>(&value), sizeof value); };
-  const uint64_t start = roundUp(entries.size() * 128, alignment);
-  std::string header = "__CLANG_OFFLOAD_BUNDLE__" + number(entries.size()), contents;
-  for (const object::Entry& entry : entries) {
-    const std::string name = "hipv4-amdgcn-amd-amdhsa--" + entry.targetName;
-    header += number(start + contents.size()) + number(entry.bytes.size()) + number(name.size()) + name;
-    contents += asText(entry.bytes);
-    contents.resize(roundUp(contents.size(), alignment));
-  }
-  header.resize(start);
-  return header + contents;
-}
-
 void reportFailure(std::string_view owner, const std::exception& error) {
   const std::string message = fmt::format("cannot translate {}: {}", owner, error.what());
   std::fprintf(stderr, "drywave: %s\n", message.c_str());
@@ -110,7 +94,9 @@ const void* drywaveTranslateImage(const void* image, const std::vector<std::stri
           {object::CodeObject(file.bytes(), file.owner()).target().str(), target, file.bytes(), file.owner()});
     }
   }
-  return keep(bundleOf(entries));
+  Bytes result;
+  object::appendOffloadBundle(result, entries);
+  return keep(std::string(asText(result)));
 } catch (const std::exception& error) {
   reportFailure(owner, error);
   return image;
