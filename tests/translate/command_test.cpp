@@ -81,11 +81,26 @@ TEST_F(TranslateCommand, TakesBundlesAndLibraries) {
   expectFailure({"first", "--from", "gfx1201", "--to", "gfx942"}, 2, "gfx1201");
 }
 
+TEST_F(TranslateCommand, KeepsVgprsThatReachPastTheFirstAccVgpr) {
+  const auto assemble = [&](const std::string& lines) {
+    workspace.write("k.s", ".globl k\n.p2align 8\n.type k,@function\nk:\n" + lines +
+                               "\ns_endpgm\n.rodata\n.p2align 6\n.amdhsa_kernel k\n.amdhsa_next_free_vgpr 32\n"
+                               ".amdhsa_next_free_sgpr 8\n.amdhsa_accum_offset 8\n.end_amdhsa_kernel\n");
+    succeed({"compile", "k.s", "--arch", "gfx950", "-o", "k"});
+  };
+  assemble("v_mov_b32 v30, 0");
+  succeed({"translate", "k", "--to", "gfx942", "-o", "out"});
+  succeed({"launch", "out", "--grid", "1", "--block", "64"});
+  assemble("v_accvgpr_write_b32 a0, v8");
+  expectFailure({"k", "--to", "gfx942"}, 87, "VGPRs reach into its AccVGPRs");
+}
+
 TEST_F(TranslateCommand, SaysWhyItWritesNothing) {
   compile("local", "gfx950", "kernel void sum(local int* words) { words[0] = words[1]; }");
   expectFailure({"local", "--to", "gfx942", "--shared", "8"}, 87, "kernel sum takes pointers to LDS");
   expectFailure({"local", "--to", "gfx942", "--shared", "200000"}, 2, "200000 bytes of LDS, and gfx950 has 163840");
   expectFailure({"local", "--to", "gfx9422"}, 2, "did you mean gfx942");
+  EXPECT_EQ(workspace.drywave({"translate", "local", "--to", "gfx942", "-o", "./local"}).status, 2);
   expectFailure({"local.cl", "--to", "gfx942"}, 2, "local.cl");
 
   compile("large", "gfx1100",

@@ -26,6 +26,22 @@ unsigned vgprBudgetOf(const Kernel& kernel) {
                                (target.has(Feature::UnifiedVgprFile) ? original.descriptor.accVgprs : 0));
 }
 
+/// Hand-written kernels name VGPRs past accum_offset, which are the first AccVGPRs under another name.
+void claimUnusedAccVgprs(Kernel& kernel) {
+  object::KernelDescriptor& descriptor = kernel.descriptor;
+  isa::RegisterSet named;
+  for (const isa::Step& step : kernel.function().flow().steps())
+    for (const isa::Use& use : step.effects.uses)
+      named.add(use.registers);
+  const unsigned vgprs = std::min(named.extentIn(allVgprs), descriptor.vgprs + descriptor.accVgprs);
+  if (vgprs <= descriptor.vgprs)
+    return;
+  if (named.overlaps(allAccVgprs))
+    throw kernel.function().sites().front().refusal("the kernel's VGPRs reach into its AccVGPRs");
+  descriptor.vgprs = vgprs;
+  descriptor.accVgprs = 0;
+}
+
 } // namespace
 
 void Group::survey() {
@@ -39,8 +55,10 @@ void Group::survey() {
         (step.instruction.mnemonic.starts_with("s_movrel") ? indexesSgprs : indexesVgprs) = true;
     }
   }
-  for (const Kernel* kernel : kernels_) {
-    const object::KernelDescriptor& given = kernel->original().descriptor;
+  for (Kernel* kernel : kernels_) {
+    if (target.has(Feature::UnifiedVgprFile))
+      claimUnusedAccVgprs(*kernel);
+    const object::KernelDescriptor& given = kernel->descriptor;
     if (indexesSgprs)
       named_.add(part(allSgprs, 0, given.sgprs));
     if (indexesVgprs) {
