@@ -162,3 +162,16 @@ require_python_tools() {
   say "installing ruff and mypy from conda-forge in $tools"
   micromamba create --quiet --yes --prefix "$tools" --channel conda-forge ruff mypy >&2
 }
+
+# The tests compile SYCL programs only when DRYWAVE_TEST_SYCL names a compiler. drywave itself looks in this folder too.
+require_sycl_compiler() {
+  local folder=$cache/dpcpp package=dpcpp_impl_linux-64=2025.3.2
+  [[ -z ${DRYWAVE_TEST_SYCL:-} ]] || return 0
+  export DRYWAVE_TEST_SYCL=$folder
+  # micromamba writes this record once the package is in place, so an installation that was cut short is made again.
+  compgen -G "$folder/conda-meta/${package/=/-}-*.json" >/dev/null && return
+  has_program micromamba || fail "DPC++ comes from conda-forge, and micromamba is missing: get it from the mamba" \
+    "project's releases or with 'conda install micromamba', or set DRYWAVE_TEST_SYCL to a oneAPI 2025.3 folder"
+  say "installing $package from conda-forge in $folder; it is under Intel's licence"
+  micromamba create --quiet --yes --prefix "$folder" --channel conda-forge "$package" >&2
+}

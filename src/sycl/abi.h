@@ -74,7 +74,7 @@ enum class DeviceInfo : uint32_t {
   SubGroupIndependentForwardProgress, SubGroupSizesIntel, UsmHostSupport, UsmDeviceSupport, UsmSingleSharedSupport,
   UsmCrossSharedSupport, UsmSystemSharedSupport, Uuid, PciAddress, ImageSrgb = 97, BuildOnSubdevice, Atomic64,
   AtomicMemoryOrderCapabilities, AtomicMemoryScopeCapabilities, AtomicFenceOrderCapabilities,
-  AtomicFenceScopeCapabilities, MaxComputeQueueIndices = 105, KernelSetSpecializationConstants, MemoryBusWidth,
+  AtomicFenceScopeCapabilities, Bfloat16, MaxComputeQueueIndices, KernelSetSpecializationConstants, MemoryBusWidth,
   MaxWorkGroups3d, AsyncBarrier, MemChannelSupport, HostPipeReadWriteSupport, MaxRegistersPerWorkGroup,
   VirtualMemorySupport = 114, EsimdSupport, GlobalVariableSupport = 118, UsmPoolSupport, NumComputeUnits,
   ProgramSetSpecializationConstants, UseNativeAssert, Bfloat16ConversionsNative = 127, KernelLaunchCapabilities,

@@ -198,7 +198,7 @@ std::optional<Answer> features(const Device& /*device*/, DeviceInfo what) {
     return uint32_t{0};
   if (isAmong(what, {ImageSupport, ImageSrgb, HostUnifiedMemory, SubGroupIndependentForwardProgress, AsyncBarrier,
                      KernelSetSpecializationConstants, ProgramSetSpecializationConstants, MemChannelSupport,
-                     HostPipeReadWriteSupport, VirtualMemorySupport, EsimdSupport, UsmPoolSupport,
+                     HostPipeReadWriteSupport, VirtualMemorySupport, EsimdSupport, UsmPoolSupport, Bfloat16,
                      Bfloat16ConversionsNative}) ||
       isBetween(what, CommandBufferSupportExp, MemoryExportExportableDeviceMemExp))
     return false;

@@ -1,5 +1,7 @@
 // The part of HIP that the adapter calls. It is looked up at run time, in a libamdhip64 of version 5, 6 or 7, and keeps
 // to calls and numbers that are the same in all of them.
+//
+// As in abi.h, the line above an enumeration says what its names begin with, and a test compares them with HIP's.
 #pragma once
 
 #include "sycl/calls.h"
@@ -15,11 +17,11 @@ using Event = OpaqueEvent*;
 using Module = OpaqueModule*;
 using Function = OpaqueFunction*;
 
-/// hipError_t.
+/// hipError, hip
 enum class Status : int { Success = 0, OutOfMemory = 2, NotReady = 600, NotSupported = 801 };
 
 // clang-format off
-/// hipDeviceAttribute_t.
+/// hipDeviceAttribute
 enum class Attribute : int {
   EccEnabled = 0, ClockRate = 5, ConcurrentManagedAccess = 9, CooperativeLaunch = 10, HostNativeAtomicSupported = 15,
   L2CacheSize = 19, ComputeCapabilityMajor = 23, MaxBlockDimX = 26, MaxBlockDimY, MaxBlockDimZ,
@@ -28,14 +30,14 @@ enum class Attribute : int {
   TotalConstantMemory = 83, WarpSize = 87,
 };
 
-/// hipMemoryAdvise.
+/// hipMemAdvise
 enum class Advice : int {
   SetReadMostly = 1, UnsetReadMostly, SetPreferredLocation, UnsetPreferredLocation, SetAccessedBy, UnsetAccessedBy,
   SetCoarseGrain = 100, UnsetCoarseGrain,
 };
 // clang-format on
 
-/// hipFunction_attribute.
+/// HIP_FUNC_ATTRIBUTE_
 enum class FunctionAttribute : int { MaxThreadsPerBlock = 0, SharedSizeBytes = 1, LocalSizeBytes = 3, NumRegs = 4 };
 
 inline constexpr int memcpyDefault = 4, cpuDeviceId = -1;

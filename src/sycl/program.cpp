@@ -195,7 +195,7 @@ const Program::Image& Program::imageFor(const Device& device) const {
 }
 
 hip::Module Program::moduleFor(const Device& device) const {
-  const hip::Module module = imageFor(device).module;
+  hip::Module module = imageFor(device).module;
   require(module != nullptr, Result::InvalidProgramExecutable);
   return module;
 }

@@ -34,7 +34,8 @@ constexpr const char* description = R"(
     MemBufferWriteRect MemBufferCopy MemBufferCopyRect MemBufferFill MemImageRead MemImageWrite MemImageCopy
     MemBufferMap MemUnmap USMFill USMMemcpy USMPrefetch USMAdvise USMFill2D USMMemcpy2D DeviceGlobalVariableWrite
     DeviceGlobalVariableRead ReadHostPipe WriteHostPipe EventsWaitWithBarrierExt
-  EnqueueExp: USMDeviceAlloc USMSharedAlloc USMHostAlloc USMFree CommandBuffer TimestampRecording Unpublished NativeCommand
+  EnqueueExp: USMDeviceAlloc USMSharedAlloc USMHostAlloc USMFree CommandBuffer TimestampRecording Unpublished
+    NativeCommand
   USM: HostAlloc DeviceAlloc SharedAlloc Free GetMemAllocInfo PoolCreate PoolRetain PoolRelease PoolGetInfo
   USMExp: PoolCreate PoolDestroy PoolGetDefaultDevicePool PoolGetInfo PoolSetInfo PoolSetDevicePool
     PoolGetDevicePool PoolTrimTo PitchedAlloc ContextMemcpy Import Release
