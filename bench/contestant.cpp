@@ -2,6 +2,7 @@
 
 #include "check/dynamic/checker.h"
 #include "device/signature.h"
+#include "support/error.h"
 #include "support/file.h"
 #include "toolchain/compile.h"
 
@@ -96,6 +97,13 @@ private:
 
 double Contestant::time() {
   return secondsOf([&] { run(); });
+}
+
+std::string outputOf(const Command& command) {
+  const ProcessResult result = runProcess(command);
+  if (!result.status.succeeded())
+    throw invalidInput("{} failed:\n{}", command.toString(), result.errors);
+  return result.output;
 }
 
 std::string compile(const std::string& source, const target::TargetId& target) {

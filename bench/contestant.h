@@ -3,6 +3,7 @@
 #include "bench/workload.h"
 #include "check/tools.h"
 #include "device/options.h"
+#include "support/process.h"
 
 #include <chrono>
 #include <memory>
@@ -24,6 +25,9 @@ public:
 };
 
 using Contestants = std::vector<std::unique_ptr<Contestant>>;
+
+/// Throws if the command fails.
+std::string outputOf(const Command& command);
 
 /// Compiles a source of the checkout, and returns the path of its code object.
 std::string compile(const std::string& source, const target::TargetId& target);

@@ -25,16 +25,9 @@ std::string asCuda(std::string source) {
   return source;
 }
 
-std::string outputOf(const Command& command) {
-  const ProcessResult result = runProcess(command);
-  if (!result.status.succeeded())
-    throw invalidInput("{} failed:\n{}", command.toString(), result.errors);
-  return result.output;
-}
-
-class Native : public Contestant {
+class NvccKernel : public Contestant {
 public:
-  Native(const Workload& workload, std::shared_ptr<const Card::Function> function)
+  NvccKernel(const Workload& workload, std::shared_ptr<const Card::Function> function)
       : workload_(workload), function_(std::move(function)), buffers_(workload.arguments.size()) {
     for (size_t index = 0; index < buffers_.size(); ++index) {
       const auto& [kind, bytes] = workload.arguments[index];
@@ -49,9 +42,9 @@ public:
         output_ = index;
     }
   }
-  Native(const Native&) = delete;
-  Native& operator=(const Native&) = delete;
-  ~Native() override {
+  NvccKernel(const NvccKernel&) = delete;
+  NvccKernel& operator=(const NvccKernel&) = delete;
+  ~NvccKernel() override {
     for (const uint64_t buffer : buffers_)
       if (buffer != 0)
         card_.free(buffer);
@@ -100,7 +93,7 @@ Nvcc::Nvcc(std::span<const NamedWorkload> kernels) {
 }
 
 std::unique_ptr<Contestant> Nvcc::prepare(std::string_view kernel, const Workload& workload) const {
-  return std::make_unique<Native>(workload, Card::get().load(fatbin_, 0, std::string(kernel)));
+  return std::make_unique<NvccKernel>(workload, Card::get().load(fatbin_, 0, std::string(kernel)));
 }
 
 } // namespace drywave::bench

@@ -15,13 +15,6 @@ namespace {
 
 using Figures = std::vector<double>;
 
-std::string outputOf(const Command& command) {
-  const ProcessResult result = runProcess(command);
-  if (!result.status.succeeded())
-    throw std::runtime_error(fmt::format("{} failed\n{}", command.toString(), result.errors));
-  return result.output;
-}
-
 /// One of bench/programs. Each checks its own result and prints some figures.
 class Program {
 public:

@@ -58,9 +58,9 @@ auto create(Create function, Arguments... arguments) {
   return object;
 }
 
-class Native : public Contestant {
+class PoclKernel : public Contestant {
 public:
-  Native(const Workload& workload, cl_device_id device, cl_context context, cl_command_queue queue)
+  PoclKernel(const Workload& workload, cl_device_id device, cl_context context, cl_command_queue queue)
       : workload_(workload), queue_(queue) {
     const std::string source = readTextFile(projectFile(workload.source));
     const char* text = source.c_str();
@@ -70,9 +70,9 @@ public:
     for (cl_uint index = 0; const Argument& argument : workload.arguments)
       pass(context, index++, argument);
   }
-  Native(const Native&) = delete;
-  Native& operator=(const Native&) = delete;
-  ~Native() override {
+  PoclKernel(const PoclKernel&) = delete;
+  PoclKernel& operator=(const PoclKernel&) = delete;
+  ~PoclKernel() override {
     for (cl_mem buffer : buffers_)
       openCl().releaseMemObject(buffer);
     openCl().releaseKernel(kernel_);
@@ -168,7 +168,7 @@ Pocl::~Pocl() {
 }
 
 std::unique_ptr<Contestant> Pocl::prepare(const Workload& workload) const {
-  return std::make_unique<Native>(workload, device_, context_, queue_);
+  return std::make_unique<PoclKernel>(workload, device_, context_, queue_);
 }
 
 } // namespace drywave::bench

@@ -12,8 +12,14 @@ file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 
 # Emulated arithmetic is specified to the bit, so the compiler may not fuse a multiply with an add.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Werror -ffp-contract=off -fno-math-errno)
+add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 # Caches are keyed by the build id.
 add_link_options(-fuse-ld=lld LINKER:--as-needed LINKER:--build-id)
+
+# Most of a file's time goes into its headers and their templates, so the files of a folder are compiled in batches.
+# Names that are private to a file must therefore differ within its folder.
+option(CMAKE_UNITY_BUILD "Compile several files as one" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 13)
 
 find_program(CCACHE_PROGRAM ccache)
 if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)

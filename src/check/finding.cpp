@@ -37,7 +37,7 @@ void addCalls(ReportText& report, std::string_view label, std::span<const object
 }
 
 /// With the lines that it was inlined from, since a helper may be at fault in one of its uses only.
-std::string linesOf(std::span<const object::SourceLine> source) {
+std::string sourceLinesOf(std::span<const object::SourceLine> source) {
   std::string lines;
   for (const object::SourceLine& line : source)
     lines += fmt::format("{}:{};", line.file, line.line);
@@ -65,9 +65,9 @@ std::string Finding::fingerprint() const {
   // A set, because either side of a race may come first.
   std::set<std::string> places;
   for (const Site& site : sites)
-    places.insert(site.source.empty() ? std::to_string(site.address) : linesOf(site.source));
+    places.insert(site.source.empty() ? std::to_string(site.address) : sourceLinesOf(site.source));
   if (sites.empty())
-    places.insert(linesOf(allocatedAt));
+    places.insert(sourceLinesOf(allocatedAt));
   std::string identity = fmt::format("{} {} {} {}", rule(), possible, kernel, target);
   for (const std::string& place : places)
     identity += ' ' + place;

@@ -12,8 +12,6 @@ namespace {
 using workflow::CandidateReport;
 using Status = CandidateReport::Status;
 
-constexpr unsigned maxJobs = 1024;
-
 class Build : public Subcommand {
 public:
   void declare(Options& options) override {
@@ -37,8 +35,7 @@ public:
                  variables_[name] = value;
                })
         .repeatable();
-    options.value("-j,--jobs", "N", "Compilers that run at once (default: one a core)",
-                  [this](const std::string& count) { request_.jobs = parseNumber(count, 1, maxJobs); });
+    options.value("-j,--jobs", "N", "Compilers that run at once (default: one a core)", storeJobsIn(request_.jobs));
     options.value("--toolchain", "DIR", "The compiler's installation (default: $ROCM_PATH, else the system's)",
                   storeIn(toolchain_));
     options.flag("--json", "Print a report as JSON, in place of the candidates' folders", json_);
@@ -82,7 +79,7 @@ private:
   std::set<std::string> shown_;
 };
 
-const Registration<Build> registration({
+const Registration<Build> buildCommand({
     .name = "build",
     .summary = "Build a recipe's kernels for each of its targets and variants",
     .example = "drywave build -o out\n"

@@ -88,7 +88,7 @@ private:
 };
 
 const Registration<Check>
-    registration({.name = "check",
+    checkCommand({.name = "check",
                   .summary = "Find bad accesses, races, deadlocks, and missing waits and wait states",
                   .example = "drywave check examples/reduction.hip\n"
                              "drywave check --tool memory,race --sarif check.sarif -- ./my_tests\n"

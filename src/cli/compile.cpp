@@ -103,7 +103,7 @@ private:
   std::string output_, depfile_;
 };
 
-const Registration<Compile> registration({
+const Registration<Compile> compileCommand({
     .name = "compile",
     .summary = "Compile sources to a code object, a bundle, a host object, a program, assembly or HIP",
     .example = "drywave compile kernel.hip --arch gfx942 -o kernel.hsaco\n"

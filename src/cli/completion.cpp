@@ -90,9 +90,9 @@ private:
 };
 
 const Registration<Completion>
-    registration({.name = "completion",
-                  .summary = "Print the script that lets a shell complete drywave's commands",
-                  .example = "drywave completion bash >> ~/.bashrc"});
+    completionCommand({.name = "completion",
+                       .summary = "Print the script that lets a shell complete drywave's commands",
+                       .example = "drywave completion bash >> ~/.bashrc"});
 
 } // namespace
 } // namespace drywave::cli

@@ -49,7 +49,7 @@ private:
   bool json_ = false;
 };
 
-const Registration<Diff> registration({
+const Registration<Diff> diffCommand({
     .name = "diff",
     .summary = "Compare two files or candidates kernel by kernel",
     .example = "drywave diff before.hsaco after.hsaco\n"

@@ -43,9 +43,9 @@ private:
   std::string arch_, toolchain_;
 };
 
-const Registration<Env> registration({.name = "env",
-                                      .summary = "Print the shell settings that let HIP projects build without ROCm",
-                                      .example = "drywave env --arch gfx1100 > hip.sh"});
+const Registration<Env> envCommand({.name = "env",
+                                    .summary = "Print the shell settings that let HIP projects build without ROCm",
+                                    .example = "drywave env --arch gfx1100 > hip.sh"});
 
 } // namespace
 } // namespace drywave::cli

@@ -30,7 +30,7 @@ private:
   bool force_ = false, json_ = false;
 };
 
-const Registration<Extract> registration({
+const Registration<Extract> extractCommand({
     .name = "extract",
     .summary = "Copy the code objects or NVIDIA's PTX out of a bundle, program, library or archive",
     .example = "drywave extract app -o kernels\n"

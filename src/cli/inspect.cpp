@@ -35,7 +35,7 @@ private:
   bool json_ = false;
 };
 
-const Registration<Inspect> registration({
+const Registration<Inspect> inspectCommand({
     .name = "inspect",
     .summary = "List a file's targets and kernels, with their resources, occupancy and instructions",
     .example = "drywave inspect kernel.hsaco\n"

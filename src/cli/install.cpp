@@ -101,10 +101,10 @@ private:
 };
 
 const Registration<Install>
-    registration({.name = "install",
-                  .summary = "Check a packed archive, and install one candidate for each target",
-                  .example = "drywave install kernels.tar.zst --prefix /opt/app/kernels\n"
-                             "drywave install kernels.tar.zst --prefix kernels --arch gfx1101 --set exchange=lds"});
+    installCommand({.name = "install",
+                    .summary = "Check a packed archive, and install one candidate for each target",
+                    .example = "drywave install kernels.tar.zst --prefix /opt/app/kernels\n"
+                               "drywave install kernels.tar.zst --prefix kernels --arch gfx1101 --set exchange=lds"});
 
 } // namespace
 } // namespace drywave::cli

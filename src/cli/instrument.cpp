@@ -89,7 +89,7 @@ private:
   CompileOptions compiler_;
 };
 
-const Registration<Instrument> registration({
+const Registration<Instrument> instrumentCommand({
     .name = "instrument",
     .summary = "Put probes into a finished code object",
     .example = "drywave instrument matmul.hsaco --probe count --at block -o counted.hsaco\n"

@@ -258,7 +258,7 @@ private:
   CompileOptions compiler_;
 };
 
-const Registration<LaunchCommand> registration({
+const Registration<LaunchCommand> launchCommand({
     .name = "launch",
     .summary = "Run one kernel on files, with no host program",
     .example = "drywave launch add.hsaco --grid 4 --block 256 --arg in:a.npy --arg in:b.npy --arg out:c.npy:4096\n"

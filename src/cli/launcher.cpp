@@ -15,7 +15,7 @@
 namespace drywave::cli {
 namespace {
 
-using Kind = hip::Incident::Kind;
+using hip::Incident;
 
 std::string createSession(const TemporaryFolder& folder) {
   std::string path = folder / "session";
@@ -93,18 +93,18 @@ void Launcher::requireLaunch() {
   nothingWasChecked_ |= launches == 0;
 }
 
-bool Launcher::saw(Kind kind) const { return std::ranges::count(incidents_, kind, &hip::Incident::kind) != 0; }
+bool Launcher::saw(Incident::Kind kind) const { return std::ranges::count(incidents_, kind, &Incident::kind) != 0; }
 
 int Launcher::exitStatus() const {
-  if (saw(Kind::Fault))
+  if (saw(Incident::Kind::Fault))
     return KernelFault;
-  if (saw(Kind::UnsupportedCode) || saw(Kind::UnsupportedCall))
+  if (saw(Incident::Kind::UnsupportedCode) || saw(Incident::Kind::UnsupportedCall))
     return Unsupported;
-  if (status_.succeeded() && saw(Kind::Interruption))
+  if (status_.succeeded() && saw(Incident::Kind::Interruption))
     return Interrupted;
-  if (status_.succeeded() && saw(Kind::NoCode))
+  if (status_.succeeded() && saw(Incident::Kind::NoCode))
     return BadInput;
-  if (status_.succeeded() && saw(Kind::Failure))
+  if (status_.succeeded() && saw(Incident::Kind::Failure))
     return Failure;
   return status_.succeeded() && nothingWasChecked_ ? Unsupported : status_.code;
 }
@@ -115,9 +115,9 @@ check::Report Launcher::checkReport(const check::Options& options) const {
       .tools = options.tools, .launches = counters.launches, .checkedLaunches = counters.checkedLaunches};
   check::Collector collector(options.suppressions);
   for (const auto& [kind, text] : incidents_) {
-    if (kind == Kind::Finding)
+    if (kind == Incident::Kind::Finding)
       collector.addNews(text);
-    else if (kind == Kind::Fault)
+    else if (kind == Incident::Kind::Fault)
       report.faults.push_back(text);
   }
   report.take(collector);
@@ -128,12 +128,13 @@ std::string Launcher::report(int status, const check::Report* findings) const {
   using Json = nlohmann::ordered_json;
   Json faults = Json::array(), unsupported = Json::array(), errors = Json::array(), probes = Json::array();
   for (const auto& [kind, text] : incidents_) {
-    Json& messages = kind == Kind::UnsupportedCall ? unsupported : errors;
-    if (kind == Kind::Fault || kind == Kind::UnsupportedCode || kind == Kind::Interruption)
+    Json& messages = kind == Incident::Kind::UnsupportedCall ? unsupported : errors;
+    if (kind == Incident::Kind::Fault || kind == Incident::Kind::UnsupportedCode ||
+        kind == Incident::Kind::Interruption)
       faults.push_back(Json::parse(text));
-    else if (kind == Kind::ProbeResults)
+    else if (kind == Incident::Kind::ProbeResults)
       probes.push_back(Json::parse(text));
-    else if (kind != Kind::Finding && std::find(messages.begin(), messages.end(), text) == messages.end())
+    else if (kind != Incident::Kind::Finding && std::find(messages.begin(), messages.end(), text) == messages.end())
       messages.push_back(text);
   }
   const hip::Counters& counters = session_.counters();

@@ -86,9 +86,9 @@ private:
       {"ROCM_PATH", "The default of --toolchain"}};
 };
 
-const Registration<Manual> registration({.name = "manual",
-                                         .summary = "Print the man page, which describes every command",
-                                         .example = "drywave manual | man -l -"});
+const Registration<Manual> manualCommand({.name = "manual",
+                                          .summary = "Print the man page, which describes every command",
+                                          .example = "drywave manual | man -l -"});
 
 } // namespace
 } // namespace drywave::cli

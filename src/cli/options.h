@@ -17,6 +17,9 @@ using ValueHandler = std::function<void(const std::string&)>;
 inline ValueHandler storeIn(std::string& variable) {
   return [&variable](const std::string& value) { variable = value; };
 }
+inline ValueHandler storeJobsIn(unsigned& jobs) {
+  return [&jobs](const std::string& count) { jobs = parseNumber(count, 1, 1024); };
+}
 inline ValueHandler appendTo(std::vector<std::string>& list) {
   return [&list](const std::string& value) { list.push_back(value); };
 }

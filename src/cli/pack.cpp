@@ -79,9 +79,9 @@ private:
   bool json_ = false;
 };
 
-const Registration<Pack> registration({.name = "pack",
-                                       .summary = "Write verified candidates into a reproducible archive",
-                                       .example = "drywave pack out -o kernels.tar.zst"});
+const Registration<Pack> packCommand({.name = "pack",
+                                      .summary = "Write verified candidates into a reproducible archive",
+                                      .example = "drywave pack out -o kernels.tar.zst"});
 
 } // namespace
 } // namespace drywave::cli

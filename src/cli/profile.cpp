@@ -44,10 +44,10 @@ private:
 };
 
 const Registration<Profile>
-    registration({.name = "profile",
-                  .summary = "Count instructions, lane use, coalescing, bank conflicts and coverage",
-                  .example = "drywave profile examples/matmul.hip\n"
-                             "drywave profile --arch gfx1100 -o profile -- ./my_tests"});
+    profileCommand({.name = "profile",
+                    .summary = "Count instructions, lane use, coalescing, bank conflicts and coverage",
+                    .example = "drywave profile examples/matmul.hip\n"
+                               "drywave profile --arch gfx1100 -o profile -- ./my_tests"});
 
 } // namespace
 } // namespace drywave::cli

@@ -34,12 +34,12 @@ private:
   bool requireLaunch_ = false;
 };
 
-const Registration<Run> registration({.name = "run",
-                                      .summary = "Run a HIP or SYCL program on an emulated GPU",
-                                      .example = "drywave run examples/matmul.hip\n"
-                                                 "drywave run --arch gfx1100 -O1 main.hip kernels.hip -- input.txt\n"
-                                                 "drywave run --sycl examples/heat_sycl.cpp\n"
-                                                 "drywave run --arch gfx90a --timeout 60 -- ./my_tests"});
+const Registration<Run> runCommand({.name = "run",
+                                    .summary = "Run a HIP or SYCL program on an emulated GPU",
+                                    .example = "drywave run examples/matmul.hip\n"
+                                               "drywave run --arch gfx1100 -O1 main.hip kernels.hip -- input.txt\n"
+                                               "drywave run --sycl examples/heat_sycl.cpp\n"
+                                               "drywave run --arch gfx90a --timeout 60 -- ./my_tests"});
 
 } // namespace
 } // namespace drywave::cli

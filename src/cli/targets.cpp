@@ -186,7 +186,7 @@ private:
   bool json_ = false;
 };
 
-const Registration<Targets> registration({
+const Registration<Targets> targetsCommand({
     .name = "targets",
     .summary = "List the GPUs that drywave emulates, and how much of each instruction set runs",
     .example = "drywave targets\n"

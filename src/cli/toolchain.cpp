@@ -17,8 +17,6 @@ namespace {
 using namespace provision;
 using inspect::JsonWriter;
 
-constexpr unsigned maxJobs = 1024;
-
 void showProgress(const std::string& line) { fmt::print(stderr, "drywave: {}\n", line); }
 
 class List : public Subcommand {
@@ -105,7 +103,7 @@ protected:
         .value("--language", join(languageNames(), "|"), "Check only these languages", each(&CheckScope::addLanguage))
         .repeatable();
     options.value("-j,--jobs", "N", fmt::format("{} that run at once (default: one a core)", whatJobsAre),
-                  [this](const std::string& count) { scope.jobs = parseNumber(count, 1, maxJobs); });
+                  storeJobsIn(scope.jobs));
     options.flag("--json", "Print the report as JSON", json_);
   }
 
@@ -166,7 +164,7 @@ private:
 
 constexpr const char* pathHelp = "The toolchain's folder (default: the one that drywave compiles with)";
 
-class Check : public Checking {
+class CheckToolchain : public Checking {
 public:
   void declare(Options& options) override {
     options.positional("PATH", pathHelp, storeIn(folder_));
@@ -203,7 +201,7 @@ private:
   PackRequest request_{.progress = showProgress};
 };
 
-class Pack : public Packing {
+class PackToolchain : public Packing {
 public:
   void declare(Options& options) override {
     options.positional("PATH", pathHelp, storeIn(request().folder));
@@ -215,7 +213,7 @@ public:
   int run() override { return conclude(pack(request())); }
 };
 
-class Build : public Packing {
+class BuildToolchain : public Packing {
 public:
   void declare(Options& options) override {
     options.positional("RECIPE", "A toolchain's recipe, or intel-llvm for the one that drywave has", storeIn(recipe_))
@@ -256,16 +254,17 @@ private:
 const Registration<List> listing({.name = "toolchain list",
                                   .summary = "List the ROCm, clang and DPC++ installations on this machine",
                                   .example = "drywave toolchain list"});
-const Registration<Check>
+const Registration<CheckToolchain>
     checking({.name = "toolchain check",
               .summary = "Compile, link and run each language for each target, and say what is amiss",
               .example = "drywave toolchain check\n"
                          "drywave toolchain check /opt/rocm --arch gfx942,gfx1100 --language hip"});
-const Registration<Pack> packing({.name = "toolchain pack",
-                                  .summary = "Write a relocatable tarball of a toolchain with drywave, and check it",
-                                  .example = "drywave toolchain pack -o out\n"
-                                             "drywave toolchain pack /opt/rocm -o rocm.tar.zst --without drywave"});
-const Registration<Build>
+const Registration<PackToolchain>
+    packing({.name = "toolchain pack",
+             .summary = "Write a relocatable tarball of a toolchain with drywave, and check it",
+             .example = "drywave toolchain pack -o out\n"
+                        "drywave toolchain pack /opt/rocm -o rocm.tar.zst --without drywave"});
+const Registration<BuildToolchain>
     building({.name = "toolchain build",
               .summary = "Build a toolchain from source, then pack and check it",
               .example = "drywave toolchain build intel-llvm -o out --work /scratch/llvm --jobs 32"});

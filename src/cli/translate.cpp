@@ -119,7 +119,7 @@ private:
   bool json_ = false;
 };
 
-const Registration<Translate> registration({
+const Registration<Translate> translateCommand({
     .name = "translate",
     .summary = "Turn finished code for one target into code for another",
     .example = "drywave translate gemm.gfx950.hsaco --to gfx942 -o gemm.gfx942.hsaco\n"

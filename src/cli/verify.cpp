@@ -13,7 +13,7 @@ namespace {
 
 using verify::Result;
 
-constexpr unsigned maxJobs = 1024, maxShards = 100'000;
+constexpr unsigned maxShards = 100'000;
 
 ExitCode exitCodeOf(Result result) {
   if (result == Result::Passed)
@@ -36,8 +36,7 @@ public:
     run_.declareEngine(options, {"auto", "interp", "jit", "cuda", "hip"});
     options.value("--hip-library", "FILE", "The runtime for --engine hip (default: the installed one)",
                   storeIn(request_.hipLibrary));
-    options.value("-j,--jobs", "N", "Cases that run at once (default: one a thread)",
-                  [this](const std::string& count) { request_.jobs = parseNumber(count, 1, maxJobs); });
+    options.value("-j,--jobs", "N", "Cases that run at once (default: one a thread)", storeJobsIn(request_.jobs));
     options.flag("--rerun", "Run unchanged cases too", request_.rerun);
     options.value("--shard", "I/N", "Do part I of N of the runs, from 1, and leave the verdicts to --merge",
                   [this](const std::string& text) { parseShard(text); });
@@ -100,7 +99,7 @@ private:
   std::string junitFile_, htmlFile_;
 };
 
-const Registration<Verify> registration({
+const Registration<Verify> verifyCommand({
     .name = "verify",
     .summary = "Run a recipe's cases on its candidates, and record which passed",
     .example = "drywave verify out --html report.html\n"

@@ -13,8 +13,6 @@ constexpr uint64_t smallestArena = 64 << 20;
 /// A gap is as large as the allocation before it, within these limits.
 constexpr uint64_t smallestGap = 64 << 10, largestGap = 1 << 30;
 
-void* pointerTo(uint64_t address) { return reinterpret_cast<void*>(address); }
-
 } // namespace
 
 Arena::~Arena() {

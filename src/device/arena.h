@@ -5,6 +5,8 @@
 
 namespace drywave::device {
 
+inline void* pointerTo(uint64_t address) { return reinterpret_cast<void*>(address); }
+
 /// A large stretch of address space, handed out in order and with gaps, and started over only at its end. So an overrun
 /// lands in a gap, and a freed address stays out of use for a long time.
 ///

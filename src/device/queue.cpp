@@ -13,7 +13,7 @@
 namespace drywave::device {
 namespace {
 
-constexpr std::chrono::microseconds nap(100);
+constexpr std::chrono::microseconds idleNap(100);
 constexpr unsigned napsBeforeLeaving = 20;
 constexpr Queue::Ticket never = UINT64_MAX;
 
@@ -78,7 +78,7 @@ struct Queue::State : std::enable_shared_from_this<State> {
       }
       const Ticket before = submitted;
       lock.unlock();
-      std::this_thread::sleep_for(nap);
+      std::this_thread::sleep_for(idleNap);
       lock.lock();
       naps = submitted == before ? naps + 1 : 0;
     }

@@ -13,8 +13,6 @@ namespace {
 /// Kernels may read a little past the end, as Memory::findWindow says.
 constexpr uint64_t cardGranule = 256;
 
-void* pointerTo(uint64_t address) { return reinterpret_cast<void*>(address); }
-
 /// A program that reaches for a device pointer then crashes, as it would with most GPUs, instead of reading stale
 /// bytes.
 void setOpen(uint64_t address, uint64_t bytes, bool open) {

@@ -6,8 +6,6 @@
 namespace drywave::inspect {
 namespace {
 
-using Function = Snapshot::Function;
-
 /// How much the figure has risen; zero unless both sides have it.
 int64_t rise(const Difference& difference, Count Figures::* figure) {
   if (!difference.isPair())
@@ -37,8 +35,9 @@ constexpr std::array allGates = std::to_array<Gate>({
 });
 
 bool hasOneTarget(const Snapshot& snapshot) {
-  return std::ranges::all_of(snapshot.functions,
-                             [&](const Function& each) { return each.target == snapshot.functions.front().target; });
+  return std::ranges::all_of(snapshot.functions, [&](const Snapshot::Function& each) {
+    return each.target == snapshot.functions.front().target;
+  });
 }
 
 /// A name that occurs several times, as a template does in the bundles of a library, pairs up in order.
@@ -46,18 +45,18 @@ std::vector<Difference> pairUp(const Snapshot& before, const Snapshot& after) {
   using Key = std::tuple<std::string_view, std::string_view, std::string_view, bool>;
   const bool byModule = before.isCandidate && after.isCandidate;
   const bool byTarget = !hasOneTarget(before) || !hasOneTarget(after);
-  const auto keyOf = [&](const Function& function) {
+  const auto keyOf = [&](const Snapshot::Function& function) {
     const std::string_view none;
     return Key(byModule ? function.module : none, byTarget ? function.target : none, function.name, function.isKernel);
   };
 
   std::vector<Difference> differences;
   std::multimap<Key, size_t> unpaired;
-  for (const Function& function : before.functions) {
+  for (const Snapshot::Function& function : before.functions) {
     unpaired.emplace(keyOf(function), differences.size());
     differences.push_back({.before = function});
   }
-  for (const Function& function : after.functions) {
+  for (const Snapshot::Function& function : after.functions) {
     const Key key = keyOf(function);
     if (const auto partner = unpaired.lower_bound(key); partner != unpaired.end() && partner->first == key) {
       differences[partner->second].after = function;

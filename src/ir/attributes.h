@@ -67,6 +67,7 @@ enum class Scope : uint8_t { Wave, Workgroup, Device, System };
 
 /// The counter that tracks an access until it completes. Older targets wait for several of these at once.
 enum class Counter : uint8_t { Load, Store, Lds, Scalar, Sample, Async, Tensor };
+constexpr uint32_t bitOf(Counter counter) { return 1U << static_cast<unsigned>(counter); }
 
 /// Defined in ir/atomic.h.
 enum class AtomicOp : uint8_t;

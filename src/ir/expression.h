@@ -149,6 +149,8 @@ Int<Type::B32, Signed> field(Int<Type::B32, Signed> x, unsigned offset, unsigned
     return (x >> offset) & ((uint64_t{1} << width) - 1);
 }
 
+inline Bool bit(U32 word, unsigned position) { return (word & (1U << position)) != 0; }
+
 struct Sum {
   U32 value;
   Bool carry;

@@ -71,7 +71,7 @@ bool isForFatbins(std::string_view section) {
   return section.starts_with(".nv_fatb") || section.starts_with("__nv_rel");
 }
 
-class Search {
+class FatbinSearch {
 public:
   std::vector<NvidiaModule> modules;
 
@@ -184,7 +184,7 @@ std::vector<std::string> NvidiaModule::kernelsIn(ByteView contents) const try {
 std::vector<NvidiaModule> findNvidiaModules(ByteView file) {
   if (const std::optional<unsigned> sm = targetOfPtx(hasByteOrderMark(file) ? decodeText(file) : asText(file)))
     return {{.number = 1, .fatbin = 1, .sm = *sm, .stored = file, .plainBytes = file.size()}};
-  Search search;
+  FatbinSearch search;
   if (!isArchive(file)) {
     search.readFile(file, "");
     return std::move(search.modules);

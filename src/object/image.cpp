@@ -1,5 +1,6 @@
 #include "object/image.h"
 
+#include "object/relocation.h"
 #include "support/error.h"
 
 #include <algorithm>
@@ -11,19 +12,6 @@ namespace {
 constexpr uint64_t maxImageBytes = uint64_t{1} << 40;
 /// A linker may round a segment's end up to a page.
 constexpr uint64_t maxPageBytes = 1 << 16;
-
-enum RelocationType : uint8_t {
-  None = 0,
-  Absolute32Low = 1,
-  Absolute32High = 2,
-  Absolute64 = 3,
-  Relative32 = 4,
-  Relative64 = 5,
-  Absolute32 = 6,
-  Relative32Low = 10,
-  Relative32High = 11,
-  ImageBase64 = 13,
-};
 
 bool fits(uint64_t offset, uint64_t size, uint64_t limit) { return offset <= limit && size <= limit - offset; }
 
@@ -69,20 +57,20 @@ void Image::readSegments(const ElfFile& elf) {
 
 Image::Relocation Image::relocationOfType(uint32_t type) {
   switch (type) {
-  case Absolute64:
-  case ImageBase64:
+  case relocation::Absolute64:
+  case relocation::ImageBase64:
     return {};
-  case Absolute32:
-  case Absolute32Low:
+  case relocation::Absolute32:
+  case relocation::Absolute32Low:
     return {.bytes = 4};
-  case Absolute32High:
+  case relocation::Absolute32High:
     return {.shift = 32, .bytes = 4};
-  case Relative64:
+  case relocation::Relative64:
     return {.relativeToPlace = true};
-  case Relative32:
-  case Relative32Low:
+  case relocation::Relative32:
+  case relocation::Relative32Low:
     return {.relativeToPlace = true, .bytes = 4};
-  case Relative32High:
+  case relocation::Relative32High:
     return {.relativeToPlace = true, .shift = 32, .bytes = 4};
   default:
     throw invalidInput("relocation type {} has no place in a linked code object", type);
@@ -94,14 +82,14 @@ void Image::readRelocations(const ElfFile& elf, const Elf64_Shdr& section) {
   const std::vector symbols = elf.entriesOf<Elf64_Sym>(symbolTable);
   for (const Elf64_Rela& entry : elf.entriesOf<Elf64_Rela>(section)) {
     const uint32_t type = ELF64_R_TYPE(entry.r_info), index = ELF64_R_SYM(entry.r_info);
-    if (type == None)
+    if (type == relocation::None)
       continue;
     Relocation relocation = relocationOfType(type);
     relocation.place = entry.r_offset;
     relocation.value = entry.r_addend;
     if (!fits(relocation.place, relocation.bytes, size_))
       throw invalidInput("the relocation at {:#x} lies outside the image", relocation.place);
-    if (type != ImageBase64) {
+    if (type != relocation::ImageBase64) {
       if (index >= symbols.size())
         throw invalidInput("the relocation at {:#x} names symbol {} of {}", relocation.place, index, symbols.size());
       const Elf64_Sym& symbol = symbols[index];

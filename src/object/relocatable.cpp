@@ -3,14 +3,13 @@
 #include "object/relocatable.h"
 
 #include "object/elf_file.h"
+#include "object/relocation.h"
 #include "support/error.h"
 
 #include <algorithm>
 
 namespace drywave::object {
 namespace {
-
-enum RelocationType : uint8_t { Absolute64 = 3, Relative64 = 5, Absolute32 = 6 };
 
 uint64_t addressOf(const Elf64_Shdr& section) { return (section.sh_flags & SHF_ALLOC) != 0 ? section.sh_offset : 0; }
 
@@ -53,10 +52,10 @@ private:
       if (index >= symbols.size())
         throw invalidInput("a relocation of {} names symbol {} of {}", elf_.nameOf(section), index, symbols.size());
       const uint64_t place = section.sh_offset + entry.r_offset, value = symbols[index].st_value + entry.r_addend;
-      if (type == Absolute32)
+      if (type == relocation::Absolute32)
         put(place, static_cast<uint32_t>(value));
-      else if (type == Absolute64 || type == Relative64)
-        put(place, type == Relative64 ? value - place : value);
+      else if (type == relocation::Absolute64 || type == relocation::Relative64)
+        put(place, type == relocation::Relative64 ? value - place : value);
     }
   }
 

@@ -7,17 +7,15 @@
 namespace drywave::ptx {
 namespace {
 
-using Kind = Statement::Kind;
-
 constexpr size_t none = SIZE_MAX;
 
 /// Under a guard, these only take threads away, which is no branch.
 bool endsThread(const Statement& statement) {
-  return !statement.guard && (statement.kind == Kind::Return || stemsFrom(statement, "trap"));
+  return !statement.guard && (statement.kind == Statement::Kind::Return || stemsFrom(statement, "trap"));
 }
 
 bool endsBlock(const Statement& statement) {
-  return statement.kind == Kind::Jump || statement.kind == Kind::Switch || endsThread(statement);
+  return statement.kind == Statement::Kind::Jump || statement.kind == Statement::Kind::Switch || endsThread(statement);
 }
 
 /// Of the nodes that can be reached from the last.
@@ -42,7 +40,7 @@ std::vector<size_t> postorder(const std::vector<std::vector<size_t>>& edges) {
 Flow::Flow(const Routine& routine) : routine_(routine) {
   const std::vector<Statement>& statements = routine.statements;
   for (size_t i = 0; i < statements.size(); ++i) {
-    if (i == 0 || statements[i].kind == Kind::Label || endsBlock(statements[i - 1]))
+    if (i == 0 || statements[i].kind == Statement::Kind::Label || endsBlock(statements[i - 1]))
       blocks_.push_back({i});
     blocks_.back().end = i + 1;
     blockOf_.push_back(blocks_.size() - 1);
@@ -60,12 +58,12 @@ void Flow::connect() {
   const size_t end = blocks_.size() - 1;
   std::vector<size_t> labelled(routine_.labels.size());
   for (size_t block = 0; block < end; ++block)
-    if (const Statement& first = statementsOf(block).front(); first.kind == Kind::Label)
+    if (const Statement& first = statementsOf(block).front(); first.kind == Statement::Kind::Label)
       labelled[first.labels.front()] = block;
   for (size_t block = 0; block < end; ++block) {
     const Statement& last = statementsOf(block).back();
     std::set<size_t> successors;
-    if (last.kind != Kind::Label)
+    if (last.kind != Statement::Kind::Label)
       for (const unsigned label : last.labels)
         successors.insert(labelled[label]);
     if (endsThread(last))
@@ -107,7 +105,7 @@ void Flow::findJoins() {
 }
 
 bool Flow::onlyEnds(size_t block) const {
-  const auto doesNothing = [](const Statement& each) { return each.kind == Kind::Label || endsBlock(each); };
+  const auto doesNothing = [](const Statement& each) { return each.kind == Statement::Kind::Label || endsBlock(each); };
   for (size_t steps = 0; steps < blocks_.size() && blocks_[block].successors.size() == 1; ++steps) {
     if (!std::ranges::all_of(statementsOf(block), doesNothing))
       return false;

@@ -16,14 +16,14 @@
 namespace drywave::ptx {
 namespace {
 
-using Words = std::vector<std::string_view>;
+using WordViews = std::vector<std::string_view>;
 
 bool continuesWord(unsigned char letter) { return std::isalnum(letter) || letter == '_'; }
 bool isIdentifier(std::string_view word) { return continuesWord(word[0]) && !std::isdigit(word[0]); }
 
 /// Identifiers, numbers and single symbols.
-Words wordsIn(std::string_view code) {
-  Words words;
+WordViews wordsIn(std::string_view code) {
+  WordViews words;
   while (!code.empty()) {
     size_t length = 1;
     if (code.starts_with("//")) {
@@ -48,9 +48,9 @@ Words wordsIn(std::string_view code) {
 int depthChange(std::string_view word) { return isOneOf(word, "(|{|[") - isOneOf(word, ")|}|]"); }
 
 /// The names that stand outside all brackets, just before a body, a list of parameters or a value; and enumerators.
-Words namesDeclaredBy(std::string_view paragraph) {
-  const Words words = wordsIn(paragraph);
-  Words names;
+WordViews namesDeclaredBy(std::string_view paragraph) {
+  const WordViews words = wordsIn(paragraph);
+  WordViews names;
   int depth = 0, templateDepth = 0;
   bool isValue = false, isPlainEnum = false;
   for (size_t i = 0; i + 1 < words.size(); ++i) {
@@ -80,7 +80,7 @@ public:
     for (const std::string& path : libraryFiles())
       read(path);
     for (size_t i = 0; i < paragraphs_.size(); ++i) {
-      const Words names = paragraphs_[i].isOpening ? Words{} : namesDeclaredBy(paragraphs_[i].text);
+      const WordViews names = paragraphs_[i].isOpening ? WordViews{} : namesDeclaredBy(paragraphs_[i].text);
       for (const std::string_view name : names)
         declarations_.emplace(name, i);
       if (names.empty())
@@ -93,7 +93,7 @@ public:
   std::string excerptFor(std::string_view code) const {
     std::vector<bool> isNeeded(paragraphs_.size());
     std::set<std::string_view> mentioned;
-    Words waiting = identifiersIn(code);
+    WordViews waiting = identifiersIn(code);
     const auto need = [&](auto range) {
       for (auto entry = range.first; entry != range.second; ++entry) {
         if (!isNeeded[entry->second])
@@ -174,7 +174,7 @@ std::vector<std::string> libraryFiles() {
 }
 
 std::vector<std::string_view> identifiersIn(std::string_view code) {
-  Words words = wordsIn(code);
+  WordViews words = wordsIn(code);
   std::erase_if(words, [](std::string_view word) { return !isIdentifier(word); });
   return words;
 }

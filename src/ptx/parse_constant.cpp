@@ -12,13 +12,13 @@ using Kind = Operand::Kind;
 
 constexpr std::string_view warpSizeName = "WARP_SZ";
 
-struct Number {
+struct Constant {
   Kind kind = Kind::Integer;
   uint64_t bits = 0;
   bool isUnsigned = false;
 
-  static Number ofReal(double value) { return {Kind::Double, std::bit_cast<uint64_t>(value)}; }
-  static Number ofTruth(bool value) { return {Kind::Integer, value}; }
+  static Constant ofReal(double value) { return {Kind::Double, std::bit_cast<uint64_t>(value)}; }
+  static Constant ofTruth(bool value) { return {Kind::Integer, value}; }
 
   uint64_t integer() const {
     if (kind != Kind::Integer)
@@ -43,7 +43,7 @@ T parseDigits(std::string_view digits, std::string_view literal, Base... base) {
   return value;
 }
 
-Number parseLiteral(std::string_view literal) {
+Constant parseLiteral(std::string_view literal) {
   const char prefix = literal.size() > 1 && literal[0] == '0' ? literal[1] | 0x20 : 0;
   if (prefix == 'f' || prefix == 'd') {
     const size_t length = prefix == 'f' ? 8 : 16;
@@ -52,7 +52,7 @@ Number parseLiteral(std::string_view literal) {
     return {prefix == 'f' ? Kind::Single : Kind::Double, parseDigits<uint64_t>(literal.substr(2), literal, 16)};
   }
   if (prefix != 'x' && literal.find_first_of(".eE") != std::string_view::npos)
-    return Number::ofReal(parseDigits<double>(literal, literal));
+    return Constant::ofReal(parseDigits<double>(literal, literal));
 
   const int base = prefix == 'x' ? 16 : prefix == 'b' ? 2 : literal[0] == '0' ? 8 : 10;
   std::string_view digits = literal.substr(base == 16 || base == 2 ? 2 : 0);
@@ -92,18 +92,18 @@ std::optional<bool> compare(std::string_view symbol, std::partial_ordering order
   return std::nullopt;
 }
 
-Number applyToReals(std::string_view symbol, double a, double b) {
+Constant applyToReals(std::string_view symbol, double a, double b) {
   if (const std::optional<bool> truth = compare(symbol, a <=> b))
-    return Number::ofTruth(*truth);
+    return Constant::ofTruth(*truth);
   switch (symbol[0]) {
   case '+':
-    return Number::ofReal(a + b);
+    return Constant::ofReal(a + b);
   case '-':
-    return Number::ofReal(a - b);
+    return Constant::ofReal(a - b);
   case '*':
-    return Number::ofReal(a * b);
+    return Constant::ofReal(a * b);
   case '/':
-    return Number::ofReal(a / b);
+    return Constant::ofReal(a / b);
   }
   throw invalidInput("'{}' takes only integers", symbol);
 }
@@ -116,15 +116,15 @@ uint64_t divide(uint64_t a, uint64_t b, bool isUnsigned) {
   return b == ~uint64_t{0} ? -a : static_cast<int64_t>(a) / static_cast<int64_t>(b);
 }
 
-Number apply(std::string_view symbol, const Number& left, const Number& right) {
+Constant apply(std::string_view symbol, const Constant& left, const Constant& right) {
   if (left.kind != Kind::Integer || right.kind != Kind::Integer)
     return applyToReals(symbol, left.real(), right.real());
   const uint64_t a = left.bits, b = right.bits;
   const bool isUnsigned = left.isUnsigned || right.isUnsigned;
   if (const auto truth = compare(symbol, isUnsigned ? a <=> b : static_cast<int64_t>(a) <=> static_cast<int64_t>(b)))
-    return Number::ofTruth(*truth);
+    return Constant::ofTruth(*truth);
   if (symbol == "&&" || symbol == "||")
-    return Number::ofTruth(symbol == "&&" ? a != 0 && b != 0 : a != 0 || b != 0);
+    return Constant::ofTruth(symbol == "&&" ? a != 0 && b != 0 : a != 0 || b != 0);
 
   switch (symbol[0]) {
   case '<':
@@ -152,20 +152,20 @@ Number apply(std::string_view symbol, const Number& left, const Number& right) {
   }
 }
 
-Number parseConditional(TokenStream& tokens);
+Constant parseConditional(TokenStream& tokens);
 
-Number parseUnary(TokenStream& tokens) {
+Constant parseUnary(TokenStream& tokens) {
   const TokenStream::Nesting nesting(tokens);
   if (tokens.accept("+"))
     return parseUnary(tokens);
   if (tokens.accept("-")) {
-    Number number = parseUnary(tokens);
+    Constant number = parseUnary(tokens);
     const uint64_t sign = uint64_t{1} << (number.kind == Kind::Single ? 31 : 63);
     number.bits = number.kind == Kind::Integer ? -number.bits : number.bits ^ sign;
     return number;
   }
   if (tokens.accept("!"))
-    return Number::ofTruth(parseUnary(tokens).integer() == 0);
+    return Constant::ofTruth(parseUnary(tokens).integer() == 0);
   if (tokens.accept("~"))
     return {Kind::Integer, ~parseUnary(tokens).integer(), true};
   if (tokens.accept(warpSizeName))
@@ -178,13 +178,13 @@ Number parseUnary(TokenStream& tokens) {
     tokens.expect(")");
     return {Kind::Integer, parseUnary(tokens).integer(), isUnsigned};
   }
-  const Number number = parseConditional(tokens);
+  const Constant number = parseConditional(tokens);
   tokens.expect(")");
   return number;
 }
 
-Number parseBinary(TokenStream& tokens, unsigned leastPrecedence) {
-  Number left = parseUnary(tokens);
+Constant parseBinary(TokenStream& tokens, unsigned leastPrecedence) {
+  Constant left = parseUnary(tokens);
   for (unsigned precedence = 0; (precedence = precedenceOf(tokens.peek())) >= leastPrecedence;) {
     const std::string_view symbol = tokens.take().text;
     left = apply(symbol, left, parseBinary(tokens, precedence + 1));
@@ -192,15 +192,15 @@ Number parseBinary(TokenStream& tokens, unsigned leastPrecedence) {
   return left;
 }
 
-Number parseConditional(TokenStream& tokens) {
-  const Number condition = parseBinary(tokens, 1);
+Constant parseConditional(TokenStream& tokens) {
+  const Constant condition = parseBinary(tokens, 1);
   if (!tokens.accept("?"))
     return condition;
   const TokenStream::Nesting nesting(tokens);
-  const Number ifTrue = parseConditional(tokens);
+  const Constant ifTrue = parseConditional(tokens);
   tokens.expect(":");
-  const Number ifFalse = parseConditional(tokens);
-  Number chosen = condition.integer() != 0 ? ifTrue : ifFalse;
+  const Constant ifFalse = parseConditional(tokens);
+  Constant chosen = condition.integer() != 0 ? ifTrue : ifFalse;
   chosen.isUnsigned = ifTrue.isUnsigned || ifFalse.isUnsigned;
   return chosen;
 }
@@ -210,7 +210,7 @@ Number parseConditional(TokenStream& tokens) {
 bool isIdentifier(const Token& token) { return token.kind == Token::Kind::Name && token.text != warpSizeName; }
 
 Operand parseConstant(TokenStream& tokens) {
-  const Number number = parseConditional(tokens);
+  const Constant number = parseConditional(tokens);
   return {.kind = number.kind, .bits = number.bits};
 }
 

@@ -38,7 +38,7 @@ uint64_t typeAlignmentOf(const Local& local) {
   return local.isBlock() ? std::gcd(local.alignment, local.blockSize) : bytesOf(local.type);
 }
 
-std::string typeOf(const Local& local) {
+std::string hipTypeOf(const Local& local) {
   return local.isBlock() ? fmt::format("Bytes<{}, {}>", local.blockSize, typeAlignmentOf(local))
                          : std::string(hipName(local.type));
 }
@@ -103,9 +103,9 @@ std::string symbolLabel(const std::string& name, Linkage linkage) {
   return linkage == Linkage::Internal ? "" : fmt::format(" __asm__(\"{}\")", name);
 }
 
-class RoutinePrinter {
+class HipRoutinePrinter {
 public:
-  RoutinePrinter(const Program& program, const ModuleNames& module, size_t index)
+  HipRoutinePrinter(const Program& program, const ModuleNames& module, size_t index)
       : program_(program), module_(module), routine_(program.routines[index]), name_(module.routines[index]),
         locals_(withFloatsTyped(routine_)) {
     HipNames names(&module.scope), labels;
@@ -139,14 +139,14 @@ private:
   std::string signature() const {
     Words parameters(routine_.parameterCount);
     for (size_t i = 0; i < parameters.size(); ++i)
-      parameters[i] = typeOf(locals_[i]) + ' ' + names_[i];
+      parameters[i] = hipTypeOf(locals_[i]) + ' ' + names_[i];
     const std::string limit = routine_.maxThreads == Routine().maxThreads
                                   ? ""
                                   : fmt::format("__attribute__((amdgpu_flat_work_group_size({}, {})))\n",
                                                 routine_.requiredBlock ? routine_.maxThreads : 1, routine_.maxThreads);
     const std::string opening =
         fmt::format("{}{} {} {}(", linkagePrefix(routine_.linkage), routine_.isKernel ? "__global__" : "__device__",
-                    routine_.result ? typeOf(locals_[*routine_.result]) : "void", name_);
+                    routine_.result ? hipTypeOf(locals_[*routine_.result]) : "void", name_);
     return (routine_.isKernel ? limit : "") + wrapped(opening, parameters) + ')';
   }
 
@@ -156,7 +156,7 @@ private:
       const Local& local = locals_[i];
       const bool isOveraligned = local.isBlock() && typeAlignmentOf(local) < local.alignment;
       const std::string prefix = isOveraligned ? fmt::format("alignas({}) ", local.alignment) : "";
-      byType[prefix + typeOf(local)].push_back(names_[i] + (local.isMemory ? "" : "{}"));
+      byType[prefix + hipTypeOf(local)].push_back(names_[i] + (local.isMemory ? "" : "{}"));
     }
     std::string text;
     for (const auto& [type, names] : byType)
@@ -166,7 +166,7 @@ private:
 
   bool isBlock(const Value& value) const { return value.kind == Value::Kind::Local && locals_[value.index].isBlock(); }
   std::string typeOfValue(const Value& value) const {
-    return isBlock(value) ? typeOf(locals_[value.index]) : std::string(hipName(value.type));
+    return isBlock(value) ? hipTypeOf(locals_[value.index]) : std::string(hipName(value.type));
   }
 
   std::string read(const Value& value) const {
@@ -337,7 +337,7 @@ std::string printHip(const Program& program) {
       pointerDeclarations += printer.declaration();
   }
   for (size_t i = 0; i < program.routines.size(); ++i) {
-    const RoutinePrinter printer(program, names, i);
+    const HipRoutinePrinter printer(program, names, i);
     const Routine& routine = program.routines[i];
     if (!routine.isKernel)
       declarations += printer.declaration();

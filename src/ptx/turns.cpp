@@ -7,8 +7,6 @@
 namespace drywave::ptx {
 namespace {
 
-using Kind = Statement::Kind;
-
 class Rewriter {
 public:
   Rewriter(Routine& kernel, const TurnPlan& plan)
@@ -24,21 +22,21 @@ public:
     define(places_.front());
     evaluate(turn_, "nextTurn($0, $1, $2)", {place_, wait_, detail_});
     const size_t dispatch = kernel_.statements.size();
-    add({.kind = Kind::Switch, .inputs = {turn_}});
+    add({.kind = Statement::Kind::Switch, .inputs = {turn_}});
     define(start);
     for (size_t i = 0; i < statements.size(); ++i)
       rewrite(statements[i], plan_.spins.contains(i));
     // Code that never comes back to the top is outside the loop, and would only run once all lanes had left that.
     define(end_);
     define(yield("ForNothing"));
-    add({.kind = Kind::Return});
+    add({.kind = Statement::Kind::Return});
     kernel_.statements[dispatch].labels = places_;
   }
 
 private:
   void rewrite(const Statement& statement, bool spins) {
     line_ = statement.line;
-    if (statement.kind == Kind::Return)
+    if (statement.kind == Statement::Kind::Return)
       return jump(end_, statement.guard, statement.guardIsNegated);
     const std::optional<Value> members = plan_.spins.empty() ? std::nullopt : membersOf(statement);
     const bool isBarrier = isBlockBarrier(statement) || awaitsNamedBarrier(statement);
@@ -80,9 +78,9 @@ private:
     statement.line = line_;
     kernel_.statements.push_back(std::move(statement));
   }
-  void define(unsigned label) { add({.kind = Kind::Label, .labels = {label}}); }
+  void define(unsigned label) { add({.kind = Statement::Kind::Label, .labels = {label}}); }
   void jump(unsigned label, std::optional<Value> guard = {}, bool isNegated = false) {
-    add({.kind = Kind::Jump, .guard = guard, .guardIsNegated = isNegated, .labels = {label}});
+    add({.kind = Statement::Kind::Jump, .guard = guard, .guardIsNegated = isNegated, .labels = {label}});
   }
   void evaluate(const Value& result, std::string expression, std::vector<Value> inputs = {}) {
     add({.expression = std::move(expression), .inputs = std::move(inputs), .results = {result}});

@@ -38,7 +38,7 @@ Arguments compileEach(Driver& driver, std::span<const Source> sources, const Arg
 
 /// The program is told where SYCL's runtime, the adapter and HIP's runtime are, so that it starts as it is. The last
 /// two are loaded by libraries, which see a program's RPATH but not its RUNPATH.
-Arguments runtimeArguments(const Toolchain& toolchain) {
+Arguments syclRuntimeArguments(const Toolchain& toolchain) {
   Arguments arguments{"-Wl,--disable-new-dtags"};
   for (const std::string& folder : {syclCompilerOf(toolchain).libraryFolder(), syclAdapterFolder(),
                                     fs::path(hipRuntimeOf(toolchain)).parent_path().string()})
@@ -130,7 +130,7 @@ std::string buildSyclForHost(Driver& driver, std::span<const Source> sources) {
   Arguments arguments = mode + Arguments{"-fuse-ld=lld", "-Wl,--dependency-file=-"} + objects;
   for (const std::string& library : request.libraries)
     arguments += {"-l", library};
-  return driver.link(arguments + runtimeArguments(driver.toolchain()), true);
+  return driver.link(arguments + syclRuntimeArguments(driver.toolchain()), true);
 }
 
 // The modules that complete old device libraries hold next to nothing but constants. They are made by another clang,

@@ -231,7 +231,7 @@ constexpr Specimen laterGenerations[] = {
     )"},
 };
 
-constexpr Specimen inlineAssembly[] = {
+constexpr Specimen inlineHazards[] = {
     {"mfma_in_inline_assembly", "gfx90a gfx942 gfx950", R"hip(
       typedef float Tile __attribute__((ext_vector_type(4)));
       Tile tile;
@@ -245,7 +245,7 @@ constexpr Specimen inlineAssembly[] = {
 TEST(Hazard, Gfx9) { expectMarkedFindings(gfx9, assemblySpecimens()); }
 TEST(Hazard, MatrixCores) { expectMarkedFindings(matrixCores, assemblySpecimens()); }
 TEST(Hazard, LaterGenerations) { expectMarkedFindings(laterGenerations, assemblySpecimens()); }
-TEST(Hazard, InHip) { expectMarkedFindings(inlineAssembly, hipSpecimens("float* data")); }
+TEST(Hazard, InHip) { expectMarkedFindings(inlineHazards, hipSpecimens("float* data")); }
 
 } // namespace
 } // namespace drywave::test

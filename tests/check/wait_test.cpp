@@ -277,7 +277,7 @@ constexpr Specimen barriers[] = {
     )"},
 };
 
-constexpr Specimen inlineAssembly[] = {
+constexpr Specimen inlineWaits[] = {
     {"load_in_inline_assembly", "gfx90a gfx942 gfx1030 gfx1100", R"hip(
       int value;
     - asm volatile("global_load_dword %0, %1, off" : "=v"(value) : "v"(data + 1));
@@ -299,7 +299,7 @@ TEST(Wait, VectorLoads) { expectMarkedFindings(vectorLoads, assemblySpecimens())
 TEST(Wait, SplitCounters) { expectMarkedFindings(splitCounters, assemblySpecimens()); }
 TEST(Wait, EveryPath) { expectMarkedFindings(paths, assemblySpecimens()); }
 TEST(Wait, Barriers) { expectMarkedFindings(barriers, assemblySpecimens()); }
-TEST(Wait, InHip) { expectMarkedFindings(inlineAssembly, hipSpecimens("int* data")); }
+TEST(Wait, InHip) { expectMarkedFindings(inlineWaits, hipSpecimens("int* data")); }
 
 } // namespace
 } // namespace drywave::test

@@ -11,7 +11,7 @@
 namespace drywave::test {
 namespace {
 
-constexpr unsigned lanes = 64;
+constexpr unsigned waveLanes = 64;
 
 class Accesses : public testing::TestWithParam<Engines> {
 protected:
@@ -32,7 +32,7 @@ protected:
   std::vector<uint32_t> memory() const { return TestWave::download(data, numbers.size()); }
 
   TestWave wave{"gfx942"};
-  std::vector<uint32_t> numbers = std::vector<uint32_t>(4 * lanes);
+  std::vector<uint32_t> numbers = std::vector<uint32_t>(4 * waveLanes);
   uint64_t data;
 };
 
@@ -40,7 +40,7 @@ TEST_P(Accesses, AllLanesLoadBeforeAnyStores) {
   wave.setS64(2, data + 4);
   runTwice("v_lshlrev_b32 v1, 2, v0\nglobal_load_dword v2, v1, s[0:1]\nglobal_store_dword v1, v2, s[2:3]");
   for (int turn = 0; turn < 2; ++turn)
-    std::copy_backward(numbers.begin(), numbers.begin() + lanes, numbers.begin() + lanes + 1);
+    std::copy_backward(numbers.begin(), numbers.begin() + waveLanes, numbers.begin() + waveLanes + 1);
   EXPECT_EQ(memory(), numbers);
 }
 
@@ -53,7 +53,7 @@ TEST_P(Accesses, InactiveLanesStoreNothing) {
         "v_mov_b32 v6, 6\nv_mov_b32 v7, 7\nglobal_store_{}, s[0:1]",
         4 * dwords, store));
     wave.exec = wave.s64(10);
-    for (unsigned i = 0; i < dwords * lanes; ++i)
+    for (unsigned i = 0; i < dwords * waveLanes; ++i)
       if ((wave.exec >> i / dwords & 1) != 0)
         numbers[i] = i % dwords == 0 ? i / dwords : 4 + i % dwords;
     EXPECT_EQ(memory(), numbers) << dwords;
@@ -64,7 +64,7 @@ TEST_P(Accesses, InactiveLanesMayPointAnywhere) {
   wave.exec = 0x5555'5555'5555'5555;
   wave.setV(1, [](unsigned lane) { return lane % 2 == 0 ? 4 * (lane * 7 % 256) : 0x7fff'0000; });
   runTwice("s_mov_b64 exec, s[10:11]\nglobal_load_dword v2, v1, s[0:1]");
-  for (unsigned lane = 0; lane < lanes; ++lane)
+  for (unsigned lane = 0; lane < waveLanes; ++lane)
     EXPECT_EQ(wave.v(2)[lane], lane % 2 == 0 ? numbers[lane * 7 % 256] : 0);
 }
 
@@ -73,14 +73,14 @@ TEST_P(Accesses, WideLoadsKeepEachLanesDwordsApart) {
     for (unsigned scrambler : {0, 21}) {
       runTwice(fmt::format("v_xor_b32 v1, {}, v0\nv_mul_u32_u24 v1, {}, v1\nglobal_load_dwordx{} v[4:{}], v1, s[0:1]",
                            scrambler, 4 * dwords, dwords, 3 + dwords));
-      for (unsigned i = 0; i < dwords * lanes; ++i)
+      for (unsigned i = 0; i < dwords * waveLanes; ++i)
         ASSERT_EQ(wave.v(4 + i % dwords)[i / dwords], numbers[(i / dwords ^ scrambler) * dwords + i % dwords]);
     }
 }
 
 TEST_P(Accesses, TheLastOfCollidingLanesWins) {
   runTwice("v_and_b32 v1, 12, v0\nglobal_store_dword v1, v0, s[0:1]");
-  for (unsigned lane = 0; lane < lanes; ++lane)
+  for (unsigned lane = 0; lane < waveLanes; ++lane)
     numbers[lane / 4 % 4] = lane;
   EXPECT_EQ(memory(), numbers);
 }
@@ -88,7 +88,7 @@ TEST_P(Accesses, TheLastOfCollidingLanesWins) {
 TEST_P(Accesses, AWrongGuessAtThePatternCostsNoResult) {
   runTwice("v_or_b32 v1, 5, v0\nv_lshlrev_b32 v1, 2, v1\nglobal_load_dword v2, v1, s[0:1]\n"
            "v_add_u32 v1, 3, v0\nv_and_b32 v1, 0x78, v1\nglobal_load_dword v3, v1, s[0:1]");
-  for (unsigned lane = 0; lane < lanes; ++lane) {
+  for (unsigned lane = 0; lane < waveLanes; ++lane) {
     EXPECT_EQ(wave.v(2)[lane], numbers[lane | 5]);
     EXPECT_EQ(wave.v(3)[lane], numbers[((lane + 3) & 0x78) / 4]);
   }
@@ -105,9 +105,9 @@ TEST_P(Accesses, AnOffsetThatWrapsLeavesTheAllocation) {
 }
 
 TEST_P(Accesses, AStoreThatOverrunsByOneLaneNamesIt) {
-  wave.setS64(0, data + 3 * 4 * lanes);
+  wave.setS64(0, data + 3 * 4 * waveLanes);
   EXPECT_THROW(runTwice("v_add_lshl_u32 v1, v0, s9, 2\nglobal_store_dword v1, v0, s[0:1]"), Error);
-  EXPECT_EQ(wave.stop.lane, lanes - 1);
+  EXPECT_EQ(wave.stop.lane, waveLanes - 1);
 }
 
 TEST_P(Accesses, ACoherentPairIsNeverSeenHalfWritten) {

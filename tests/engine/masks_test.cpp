@@ -10,17 +10,17 @@
 namespace drywave::test {
 namespace {
 
-constexpr unsigned lanes = 64, variables = 6, outputs = 8;
+constexpr unsigned waveSize = 64, variables = 6, outputs = 8;
 
 struct Model {
-  std::array<std::array<uint32_t, lanes>, variables> v{};
+  std::array<std::array<uint32_t, waveSize>, variables> v{};
   std::array<uint64_t, 16> saved{};
   uint64_t exec = 0;
   uint32_t scalar = 0;
-  std::vector<uint32_t> memory = std::vector<uint32_t>(lanes * outputs);
+  std::vector<uint32_t> memory = std::vector<uint32_t>(waveSize * outputs);
 
   void forActive(auto visit) const {
-    for (unsigned lane = 0; lane < lanes; ++lane)
+    for (unsigned lane = 0; lane < waveSize; ++lane)
       if ((exec >> lane & 1) != 0)
         visit(lane);
   }
@@ -57,9 +57,9 @@ public:
   }
 
   static Code store(unsigned variable, unsigned slot) {
-    return {fmt::format("global_store_dword v10, v{}, s[0:1] offset:{}\n", variable, slot * 4 * lanes), [=](Model& m) {
-              m.forActive([&](unsigned lane) { m.memory[slot * lanes + lane] = m.v[variable][lane]; });
-            }};
+    return {
+        fmt::format("global_store_dword v10, v{}, s[0:1] offset:{}\n", variable, slot * 4 * waveSize),
+        [=](Model& m) { m.forActive([&](unsigned lane) { m.memory[slot * waveSize + lane] = m.v[variable][lane]; }); }};
   }
 
 private:
@@ -92,7 +92,7 @@ private:
 
   /// Something that sees lanes which may be inactive.
   Code observation(unsigned depth) {
-    const unsigned a = below(variables), lane = below(lanes), old = below(2 * depth + 2);
+    const unsigned a = below(variables), lane = below(waveSize), old = below(2 * depth + 2);
     Code plain = store(a, below(outputs));
     switch (below(6)) {
     case 0:

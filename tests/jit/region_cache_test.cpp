@@ -11,7 +11,7 @@ namespace drywave::test {
 namespace {
 
 /// Its region has all that is more than nodes: a scaled matrix product, a lane function and an error.
-constexpr std::string_view source = R"hip(
+constexpr std::string_view cachedSource = R"hip(
 using Ints = int __attribute__((ext_vector_type(8)));
 using Floats = float __attribute__((ext_vector_type(4)));
 extern "C" __attribute__((global)) void mixed(Ints* in, Floats* out, int scale) {
@@ -26,7 +26,7 @@ extern "C" __attribute__((global)) void mixed(Ints* in, Floats* out, int scale) 
 class RegionCacheTest : public testing::Test {
 protected:
   RegionCacheTest() {
-    gpu.compile("mixed.hip", source);
+    gpu.compile("mixed.hip", cachedSource);
     machine = {gpu.device.target().target, kernel().descriptor};
   }
 

@@ -77,7 +77,7 @@ void addArithmetic(Cases& cases) {
                  }}});
 }
 
-void addOrder(Cases& cases) {
+void addFloatOrder(Cases& cases) {
   using Choice = double (*)(In, double, double);
   static constexpr auto signals = [](In in, double x, double y) {
     return in.ieeeMode && (isSignalling(x) || isSignalling(y));
@@ -198,7 +198,7 @@ Cases floatCases() {
   addForEach(cases, "f16 f32 f64", {"v_div_fixup_*", "* * * *", fixedUp});
   cases.push_back({"v_div_fixup_legacy_f16", "f16 f16 f16 f16", fixedUp});
   addArithmetic(cases);
-  addOrder(cases);
+  addFloatOrder(cases);
   addFunctions(cases);
   return cases;
 }

@@ -6,7 +6,7 @@
 namespace drywave::test {
 namespace {
 
-constexpr uint32_t usualMode = 0x3f0, withoutDx10Clamp = 0x2f0, flushingWithoutIeee = 0x100,
+constexpr uint32_t defaultMode = 0x3f0, withoutDx10Clamp = 0x2f0, flushingWithoutIeee = 0x100,
                    withOverflowLimit = 0x8003f0;
 
 /// v0 and v1 start as 0xaaaabbbb and 0xccccdddd. The sources go to v2 onwards, and to s2 onwards too.
@@ -15,7 +15,7 @@ struct Example {
   const char* assembly;
   std::vector<uint32_t> sources;
   uint64_t expected; ///< In v0, or in v[0:1] when it does not fit.
-  uint32_t mode = usualMode;
+  uint32_t mode = defaultMode;
 };
 
 void expectExamples(const std::vector<Example>& examples) {

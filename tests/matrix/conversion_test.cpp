@@ -11,7 +11,7 @@ namespace drywave::test {
 namespace {
 
 constexpr unsigned firstInput = 0, secondInput = 32, seed = 64, scale = 65, firstOutput = 96;
-constexpr uint32_t fp16Overflow = 1U << 23;
+constexpr uint32_t saturatingMode = 1U << 23;
 
 /// One conversion with its default modifiers, taken apart by its name.
 class Conversion {
@@ -76,7 +76,7 @@ private:
   }
 
   double nearest(double exact) const {
-    const bool saturates = to_.bits() < 8 || (to_.bits() == 8 && (wave_->mode & fp16Overflow) != 0);
+    const bool saturates = to_.bits() < 8 || (to_.bits() == 8 && (wave_->mode & saturatingMode) != 0);
     const bool keepsInfinity = std::isinf(exact) && scaled_ && to_.bits() == 8 && wave_->target().name == "gfx1250";
     if (saturates && !keepsInfinity && std::abs(exact) > to_.largest())
       return std::copysign(to_.largest(), exact);
@@ -131,7 +131,7 @@ private:
 
 void checkEveryConversion(std::string_view target, unsigned expectedCount) {
   TestWave wave(target), saturating(target);
-  saturating.mode |= fp16Overflow;
+  saturating.mode |= saturatingMode;
   unsigned count = 0;
   for (const std::string& mnemonic : mnemonicsOf(target, {"v_cvt_"})) {
     const auto names = [&](std::string_view word) { return mnemonic.contains(word); };

@@ -86,7 +86,7 @@ TEST(DotProduct, EveryInstructionMatchesAPlainSum) {
   EXPECT_EQ(checked.size(), 24U);
 }
 
-struct Example {
+struct DotExample {
   const char* target;
   const char* instruction;
   uint32_t result;
@@ -94,7 +94,7 @@ struct Example {
 
 TEST(DotProduct, ObeysModifiersAndConstants) {
   const auto single = [](float number) { return std::bit_cast<uint32_t>(number); };
-  for (const auto [target, instruction, result] : std::initializer_list<Example>{
+  for (const auto [target, instruction, result] : std::initializer_list<DotExample>{
            {"gfx1030", "v_dot2_f32_f16 v0, v1, v2, v0 op_sel:[1,0,0] op_sel_hi:[0,1,1]", single(6 + 5 - 100)},
            {"gfx1030", "v_dot2_f32_f16 v0, v1, v2, v0 neg_lo:[1,0,1]", single(-3 + 10 + 100)},
            {"gfx1201", "v_dot2_f32_f16 v0, v1, v2, v0 neg_hi:[0,1,1]", single(3 - 10 + 100)},

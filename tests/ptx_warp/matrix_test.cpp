@@ -27,7 +27,7 @@ constexpr auto products = std::to_array<Product>({
     {"bytes", "m16n8k32.row.col.s32.s8.u8.s32", Element::I8, Element::U8},
 });
 
-constexpr uint32_t threads = 96, wordsOfThread = 8;
+constexpr uint32_t matrixThreads = 96, wordsOfThread = 8;
 
 /// Warp w adds the product w + 1 times, or twice if the warps stay together.
 std::string kernelFor(const Product& product, bool together) {
@@ -73,13 +73,13 @@ double sumAt(const Product& product, const uint32_t* warp, unsigned row, unsigne
 
 void checkProduct(TestDevice& gpu, const Product& product, bool together) {
   std::mt19937 random(7);
-  std::vector<uint32_t> given(threads * wordsOfThread);
+  std::vector<uint32_t> given(matrixThreads * wordsOfThread);
   for (size_t i = 0; i < given.size(); ++i)
     given[i] = randomWord(i % wordsOfThread < 4 ? product.a : product.b, random);
   uint32_t* data = gpu.upload(given);
-  gpu.launch(fmt::format("{}{}", product.name, together ? "Together" : ""), {1}, {threads}, data,
-             gpu.allocate<uint32_t>(threads));
-  for (uint32_t i = 0; i < threads * 4; ++i) {
+  gpu.launch(fmt::format("{}{}", product.name, together ? "Together" : ""), {1}, {matrixThreads}, data,
+             gpu.allocate<uint32_t>(matrixThreads));
+  for (uint32_t i = 0; i < matrixThreads * 4; ++i) {
     const uint32_t thread = i / 4, warp = thread / 32, row = thread % 32 / 4 + (i & 2) * 4;
     const double sum = sumAt(product, &given[warp * 32 * wordsOfThread], row, thread % 4 * 2 + i % 2);
     ASSERT_EQ(numerics::decode(product.isFloat() ? Element::F32 : Element::I32, data[thread * wordsOfThread + i % 4]),

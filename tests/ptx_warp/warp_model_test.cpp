@@ -11,7 +11,7 @@ struct Scenario {
   std::function<uint32_t(uint32_t thread, uint32_t lane, uint32_t warp)> expected;
 };
 
-constexpr uint32_t threads = 128;
+constexpr uint32_t blockThreads = 128;
 
 const std::vector<Scenario> scenarios{
     {"halvesBranchApart", R"(
@@ -176,12 +176,12 @@ TEST_P(WarpModel, EachThreadGetsWhatPtxPrescribes) {
   TestDevice gpu(patientOptions(GetParam().first));
   gpu.compile("warps.ptx", module, {GetParam().second});
   for (const Scenario& scenario : scenarios) {
-    std::vector<uint32_t> expected(threads);
+    std::vector<uint32_t> expected(blockThreads);
     uint32_t* results = gpu.upload(expected);
-    gpu.launch(scenario.name, {1}, {threads}, nullptr, results);
-    for (uint32_t thread = 0; thread < threads; ++thread)
+    gpu.launch(scenario.name, {1}, {blockThreads}, nullptr, results);
+    for (uint32_t thread = 0; thread < blockThreads; ++thread)
       expected[thread] = scenario.expected(thread, thread % 32, thread / 32);
-    EXPECT_EQ(std::vector(results, results + threads), expected) << scenario.name;
+    EXPECT_EQ(std::vector(results, results + blockThreads), expected) << scenario.name;
   }
 }
 

@@ -11,8 +11,6 @@ namespace {
 
 using ir::Access, ir::Counter, ir::Node, ir::Op, ir::Space, ir::Type, ir::Value;
 
-constexpr uint32_t bitOf(Counter counter) { return 1U << std::to_underlying(counter); }
-
 bool isTransferToLds(const Node& node) {
   return node.op == Op::Store && node.as<Access>().space == Space::Lds && node.as<Access>().counter != Counter::Lds;
 }

@@ -6,8 +6,6 @@ namespace {
 /// A counter has six bits. The hardware stalls a wave that would exceed it.
 constexpr uint32_t mostOutstanding = 63;
 
-constexpr uint32_t bitOf(ir::Counter counter) { return 1U << std::to_underlying(counter); }
-
 } // namespace
 
 void LdsInFlight::begin(const Area& lds, uint32_t dword, Transfer transfer) {

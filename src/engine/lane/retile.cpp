@@ -17,7 +17,7 @@
 namespace drywave::engine::lane {
 namespace {
 
-using ir::Node, ir::Op, ir::U32, ir::Value;
+using ir::Node, ir::Op, ir::U32;
 using numerics::Element, numerics::encodingOf, numerics::ProductForm, numerics::Summation;
 
 /// The format that holds every number of a small one, and that all matrix units have.
@@ -156,7 +156,7 @@ private:
     for (const auto& registers : {sums, registersOf(a_, tilings_.a, corner), registersOf(b_, tilings_.b, corner)})
       for (const U32 dword : registers)
         operands.push_back(dword.value);
-    const Value node = builder_.add(Op::Matrix, ir::Type::None, std::move(operands), index_);
+    const ir::Value node = builder_.add(Op::Matrix, ir::Type::None, std::move(operands), index_);
     for (unsigned slot = 0; slot < sums.size(); ++slot)
       sums[slot] = make<U32>(&builder_, Op::Part, {node}, slot);
     return sums;
@@ -173,7 +173,7 @@ private:
 
 /// The guest's registers for a C, and how a native product wants them.
 struct Accumulator {
-  std::vector<Value> values;
+  std::vector<ir::Value> values;
   Tiling tiling;
   std::vector<Bit> nativeLanes;
 
@@ -198,7 +198,7 @@ public:
   }
 
   void run() {
-    for (const Value value : liveNodes(region_)) {
+    for (const ir::Value value : liveNodes(region_)) {
       const Node& node = region_[value];
       if (node.op == Op::Matrix)
         replaceProduct(value);
@@ -224,7 +224,7 @@ private:
   /// How many lane-wise operations an accumulator is followed through.
   static constexpr unsigned usualReach = 4;
 
-  void replaceProduct(Value value) {
+  void replaceProduct(ir::Value value) {
     const Node& node = region_[value];
     const numerics::MatrixProduct& product = *region_.matrices[node.immediate];
     const ProductForm& form = product.form();
@@ -233,7 +233,7 @@ private:
 
     builder_.address = node.address;
     const ProductOperands operands(builder_, node, form);
-    std::vector<Value> results(product.results());
+    std::vector<ir::Value> results(product.results());
     for (unsigned part = 0; part < results.size(); ++part)
       results[part] = builder_.add(Op::Part, ir::Type::B32, {value}, part);
     if (const NativeProduct* native = nativeFor(natives_, form))
@@ -244,7 +244,7 @@ private:
   }
 
   void retile(const ProductForm& form, const NativeProduct& native, const ProductOperands& operands,
-              const std::vector<Value>& results) {
+              const std::vector<ir::Value>& results) {
     const TiledProduct product(form, operands, native, firstNative_ + (&native - natives_.data()));
     Accumulator accumulator{.tiling = Tilings::of(form).c, .nativeLanes = product.lanesOfC()};
     for (const U32 dword : operands.c)
@@ -260,13 +260,13 @@ private:
     superseded_.push_back(accumulator);
     const Fragment guest = native.spreadOver(accumulator.tiling.lanes);
     for (unsigned slot = 0; slot < accumulator.values.size(); ++slot)
-      if (const Value old = accumulator.values[slot]; old >= varying_.size() || varying_[old])
+      if (const ir::Value old = accumulator.values[slot]; old >= varying_.size() || varying_[old])
         replacements_.emplace(old, guest.at(accumulator.tiling.placeOf(slot)).value);
   }
 
   Fragment permuted(const Accumulator& accumulator) {
     Fragment guest{accumulator.tiling};
-    for (const Value value : accumulator.values)
+    for (const ir::Value value : accumulator.values)
       guest.values.push_back({{&builder_, value}});
     return guest.spreadOver(accumulator.nativeLanes);
   }
@@ -290,8 +290,8 @@ private:
   /// Whether one operation on dwords made each of the values.
   bool areAlike(const Accumulator& accumulator) const {
     const Node& first = region_[accumulator.values[0]];
-    const auto isDword = [&](Value operand) { return region_[operand].type == ir::Type::B32; };
-    return !accumulator.isOneValue() && std::ranges::all_of(accumulator.values, [&](Value value) {
+    const auto isDword = [&](ir::Value operand) { return region_[operand].type == ir::Type::B32; };
+    return !accumulator.isOneValue() && std::ranges::all_of(accumulator.values, [&](ir::Value value) {
       const Node& node = region_[value];
       return node.op == first.op && node.mode == first.mode && node.immediate == first.immediate &&
              (node.op != Op::Phi || node.block == first.block) && std::ranges::all_of(node.operands, isDword);
@@ -299,7 +299,7 @@ private:
   }
 
   Accumulator operandOf(const Accumulator& accumulator, unsigned index) const {
-    return accumulator.mapped([&](Value value) { return region_[value][index]; });
+    return accumulator.mapped([&](ir::Value value) { return region_[value][index]; });
   }
 
   /// Does the accumulator's operation on permuted operands, unless that takes more than one whole permutation.
@@ -334,7 +334,7 @@ private:
   /// Where paths join, the guest's registers are made once after the join, and not on each path.
   void followIntoPhis(const Accumulator& accumulator) {
     for (const auto& [edge, firstPhi] : phisTaking_[accumulator.values[0]]) {
-      const Accumulator phis = accumulator.mapped([&](Value value) {
+      const Accumulator phis = accumulator.mapped([&](ir::Value value) {
         const auto found = phisTaking_[value].find(edge);
         return found == phisTaking_[value].end() ? ir::none : found->second;
       });
@@ -350,8 +350,8 @@ private:
   size_t firstNative_; ///< In the region's matrices.
   std::map<Accumulator, Fragment> converted_;
   std::vector<Accumulator> superseded_; ///< Those whose phis are still to be dealt with.
-  std::map<Value, std::map<Edge, Value>> phisTaking_;
-  std::map<Value, Value> replacements_;
+  std::map<ir::Value, std::map<Edge, ir::Value>> phisTaking_;
+  std::map<ir::Value, ir::Value> replacements_;
 };
 
 } // namespace

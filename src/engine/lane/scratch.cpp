@@ -12,7 +12,7 @@
 namespace drywave::engine::lane {
 namespace {
 
-using ir::Op, ir::U32, ir::U64, ir::Value;
+using ir::Op, ir::U32, ir::U64;
 
 /// Above every address of a process, yet within the 48 bits that a buffer descriptor holds.
 constexpr uint64_t window = uint64_t{1} << 47;
@@ -38,7 +38,7 @@ Origin originOf(const ir::Node& node, const std::vector<Origin>& origins) {
   if (node.type == ir::Type::B1 || (isPinned(node.op) && node.op != Op::Phi))
     return Origin::Never;
   Origin origin = node.op == Op::Phi ? Origin::Unseen : Origin::Never;
-  for (const Value operand : node.operands)
+  for (const ir::Value operand : node.operands)
     origin = node.op == Op::Phi ? either(origin, origins[operand]) : std::max(origin, origins[operand]);
   return origin;
 }
@@ -47,7 +47,7 @@ std::vector<Origin> findOrigins(const ir::Region& region) {
   std::vector<Origin> origins(region.size());
   for (bool changed = true; changed;) {
     changed = false;
-    for (Value value = 0; value < region.size(); ++value) {
+    for (ir::Value value = 0; value < region.size(); ++value) {
       const Origin origin = either(origins[value], originOf(region[value], origins));
       changed |= std::exchange(origins[value], origin) != origin;
     }
@@ -58,12 +58,12 @@ std::vector<Origin> findOrigins(const ir::Region& region) {
 /// The high half of the address shares a word with a descriptor's flags, which fold once it is a constant. The low half
 /// is enough to follow. Returns false if nothing uses either.
 bool fixHighHalf(ir::Region& region) {
-  for (Value value = 0; value < region.size(); ++value) {
+  for (ir::Value value = 0; value < region.size(); ++value) {
     if (!isScratchAddress(region[value]))
       continue;
-    const Value whole = region.append(region[value]);
-    const Value lowHalf = region.append({.op = Op::Low, .type = ir::Type::B32, .operands = {whole}});
-    const Value highHalf = region.append({.op = Op::Constant, .type = ir::Type::B32, .immediate = window >> 32});
+    const ir::Value whole = region.append(region[value]);
+    const ir::Value lowHalf = region.append({.op = Op::Low, .type = ir::Type::B32, .operands = {whole}});
+    const ir::Value highHalf = region.append({.op = Op::Constant, .type = ir::Type::B32, .immediate = window >> 32});
     region.replace(value, region.append({.op = Op::Pack, .type = ir::Type::B64, .operands = {lowHalf, highHalf}}));
     return true;
   }
@@ -97,11 +97,11 @@ ir::Region separateScratch(ir::Region region) {
   const std::vector<Origin> origins = findOrigins(region);
   const std::vector<bool> varying = findVarying(region);
   ir::Builder builder(region);
-  for (Value value = 0; value < origins.size(); ++value) {
+  for (ir::Value value = 0; value < origins.size(); ++value) {
     ir::Node& node = region.nodes[value];
     if (!isAccess(node.op) || node.as<ir::Access>().space != ir::Space::Global)
       continue;
-    const Value address = node[ir::AccessIndex];
+    const ir::Value address = node[ir::AccessIndex];
     if (varying[address] && origins[address] >= Origin::Always)
       redirect(builder, node, origins[address]);
     else if (origins[address] == Origin::Always)

@@ -28,7 +28,7 @@ struct ArgumentPointers {
   size_t bytes = 0;
 };
 
-KernelParameters parametersOf(Node& node) {
+KernelParameters kernelParametersOf(Node& node) {
   KernelLaunch& kernel = node.as<KernelLaunch>();
   device::Launch& launch = kernel.launch;
   KernelParameters parameters{launch.block,        nullptr, kernel.entry,
@@ -103,7 +103,7 @@ Status hipGraphExecKernelNodeSetParams(ExecutableGraph* executable, Node* node, 
 }
 
 Status hipGraphKernelNodeGetParams(Node* node, KernelParameters* parameters) {
-  return graphCall([&](Runtime&) { required(parameters) = parametersOf(Node::find(node)); });
+  return graphCall([&](Runtime&) { required(parameters) = kernelParametersOf(Node::find(node)); });
 }
 
 Status hipGraphKernelNodeSetAttribute(Node* handle, KernelAttribute attribute, const KernelAttributeValue* value) {

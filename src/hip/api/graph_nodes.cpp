@@ -45,7 +45,7 @@ ValueOperation descriptionOf(const Operation& operation) {
           std::to_underlying(wait.relation)};
 }
 
-BatchParameters parametersOf(Node& node) {
+BatchParameters batchParametersOf(Node& node) {
   const ValueBatch& batch = node.as<ValueBatch>();
   if (!node.given.has_value())
     node.given = GivenBatch{nullptr, {descriptionOf(batch.operations.front())}};
@@ -190,7 +190,7 @@ Status hipGraphExecBatchMemOpNodeSetParams(ExecutableGraph* executable, Node* no
   return changeTwin(executable, node, batchNode(parameters));
 }
 Status hipGraphBatchMemOpNodeGetParams(Node* node, BatchParameters* parameters) {
-  return graphCall([&](Runtime&) { required(parameters) = parametersOf(Node::find(node)); });
+  return graphCall([&](Runtime&) { required(parameters) = batchParametersOf(Node::find(node)); });
 }
 
 } // extern "C"

@@ -22,7 +22,7 @@ struct GivenAllocation {
   std::vector<AccessRule> rules;
 };
 
-AllocationParameters parametersOf(Node& node) {
+AllocationParameters allocationParametersOf(Node& node) {
   const Buffer& buffer = node.as<Allocate>().reservation->buffer();
   const auto* given = std::any_cast<GivenAllocation>(&node.given);
   if (given == nullptr)
@@ -84,8 +84,9 @@ Status hipGraphAddMemAllocNode(Node** node, Graph* graph, Node* const* after, si
 }
 
 Status hipGraphMemAllocNodeGetParams(Node* node, void* parameters) {
-  return graphCall(
-      [&](Runtime&) { required(static_cast<AllocationParameters*>(parameters)) = parametersOf(Node::find(node)); });
+  return graphCall([&](Runtime&) {
+    required(static_cast<AllocationParameters*>(parameters)) = allocationParametersOf(Node::find(node));
+  });
 }
 
 Status hipGraphAddMemFreeNode(Node** node, Graph* graph, Node* const* after, size_t count, void* address) {

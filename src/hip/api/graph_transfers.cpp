@@ -75,7 +75,7 @@ size_t rowsOf(const Box& box, Extent extent) {
   return box.slicePitch != 0 ? box.slicePitch / box.pitch : extent.height;
 }
 
-Copy3d parametersOf(Node& node) {
+Copy3d copyParametersOf(Node& node) {
   const Copy& copy = node.as<Copy>();
   if (const auto* given = std::any_cast<Copy3d>(&node.given))
     return *given;
@@ -148,7 +148,7 @@ Status hipGraphExecMemcpyNodeSetParams(ExecutableGraph* executable, Node* node, 
   return changeTwin(executable, node, copyNode(parameters));
 }
 Status hipGraphMemcpyNodeGetParams(Node* node, Copy3d* parameters) {
-  return graphCall([&](Runtime&) { required(parameters) = parametersOf(Node::find(node)); });
+  return graphCall([&](Runtime&) { required(parameters) = copyParametersOf(Node::find(node)); });
 }
 
 Status hipDrvGraphAddMemcpyNode(Node** node, Graph* graph, Node* const* after, size_t count, const void* parameters) {

@@ -11,8 +11,6 @@
 namespace drywave::lift::image {
 namespace {
 
-constexpr ir::Space global = ir::Space::Global;
-
 /// How texels correspond to registers.
 enum class Data : uint8_t { Converted, Packed, PackedSigned };
 
@@ -53,7 +51,7 @@ Dwords chosen(unsigned mask, auto valueOf) {
 
 void load(Lifter& lifter, bool hasLevel, Data data) {
   const auto [image, address, lanes] = locate(lifter, hasLevel);
-  Quad texel = image.format.load(memory::loadAccess(lifter, global, 4), lanes, address);
+  Quad texel = image.format.load(memory::loadAccess(lifter, ir::Space::Global, 4), lanes, address);
   if (data == Data::PackedSigned) {
     const U32 spareBits = 32 - (min(image.format.bytes(), 4) * 8);
     texel[0] = as<U32>(as<I32>(texel[0] << spareBits) >> spareBits);
@@ -73,7 +71,7 @@ void store(Lifter& lifter, bool hasLevel, Data data) {
   Quad values;
   for (unsigned channel = 0, next = 0; channel < 4; ++channel)
     values[channel] = (mask >> channel & 1) != 0 ? given[next++] : missingChannel(lifter, given[0]);
-  image.format.store(memory::storeAccess(lifter, global, 4), lanes, address,
+  image.format.store(memory::storeAccess(lifter, ir::Space::Global, 4), lanes, address,
                      converts ? image.format.write(values, image.swizzle) : values);
 }
 
@@ -89,8 +87,8 @@ void atomic(Lifter& lifter, ir::AtomicOp op) {
   const auto [image, address, lanes] = locate(lifter, false);
   lifter.stopIf(!lanes.empty() & (image.format.bytes() != bytes),
                 invalidInput("the image's texels are not as wide as the atomic"));
-  const U64 old =
-      memory::performAtomic(lifter, memory::atomicAccess(lifter, global, bytes, op), lanes, address, lifter.operand(0));
+  const U64 old = memory::performAtomic(lifter, memory::atomicAccess(lifter, ir::Space::Global, bytes, op), lanes,
+                                        address, lifter.operand(0));
   if (memory::returnsOldValue(lifter))
     memory::writeAtomicResult(lifter, lifter.operand(0), bytes, select(lanes.lane(), old, 0));
 }
@@ -98,7 +96,7 @@ void atomic(Lifter& lifter, ir::AtomicOp op) {
 /// Width, height, depth and the number of levels, of which the first three are those of the level asked for.
 void describe(Lifter& lifter) {
   const Image image = readImage(lifter);
-  memory::loadAccess(lifter, global, 4); // It takes cache modifiers, though it reads no memory.
+  memory::loadAccess(lifter, ir::Space::Global, 4); // It takes cache modifiers, though it reads no memory.
   const U32 level = Address(lifter, lifter.operandCount() - 2, image).soleLevel();
   const Bool multisampled = image.kind >= std::to_underlying(Kind::Multisampled);
   const U32 levels = select(multisampled, 1, image.lastLevel + 1 - image.firstLevel);
@@ -114,7 +112,7 @@ void describe(Lifter& lifter) {
 
 using enum ir::AtomicOp;
 
-constexpr std::array atomics = std::to_array<std::pair<std::string_view, ir::AtomicOp>>({
+constexpr std::array imageAtomics = std::to_array<std::pair<std::string_view, ir::AtomicOp>>({
     {"swap", Swap},
     {"cmpswap", CompareSwap},
     {"add add_uint", Add},
@@ -150,7 +148,7 @@ void addImageAccesses(Table& table) {
     add("store", "", store, Data::Converted);
     add("store", "_pck", store, Data::Packed);
   }
-  for (const auto& [names, op] : atomics)
+  for (const auto& [names, op] : imageAtomics)
     table.add(memory::prefixed("image_atomic_", names), [op](Lifter& lifter) { atomic(lifter, op); });
   table.add("image_get_resinfo", describe);
 }

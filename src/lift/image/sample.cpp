@@ -16,12 +16,10 @@ namespace drywave::lift::image {
 namespace {
 
 /// What a mnemonic's suffixes say about its address.
-struct Form {
+struct SampleForm {
   bool gathers = false;
   bool offsets = false, bias = false, compares = false, gradients = false, narrowGradients = false;
 };
-
-Bool bit(U32 word, unsigned position) { return field(word, position, 1) != 0; }
 
 struct Sampler {
   Dwords words;
@@ -60,7 +58,7 @@ struct Axis {
 
 class Sampling {
 public:
-  Sampling(Lifter& lifter, const Form& form)
+  Sampling(Lifter& lifter, const SampleForm& form)
       : lifter_(lifter), form_(form), image_(lifter, lifter.operand(lifter.operandCount() - 2)),
         sampler_{lifter.readDwords(lifter.operand(lifter.operandCount() - 1))},
         address_(lifter, lifter.operandCount() - 3, image_), access_(memory::loadAccess(lifter, ir::Space::Global, 4)) {
@@ -200,7 +198,7 @@ private:
   }
 
   Lifter& lifter_;
-  Form form_;
+  SampleForm form_;
   Image image_;
   Sampler sampler_;
   Address address_;
@@ -210,7 +208,7 @@ private:
   U32 layer_;
 };
 
-void sample(Lifter& lifter, const Form& form) {
+void sample(Lifter& lifter, const SampleForm& form) {
   // The texture unit knows nothing of MODE.
   ir::ModeScope mode(lifter.builder());
   mode.round(ir::Rounding::NearestEven);
@@ -226,7 +224,7 @@ void sample(Lifter& lifter, const Form& form) {
 }
 
 /// Adds the mnemonics with these suffixes for the level of detail, with and without comparison and offsets.
-void addVariants(Table& table, Form form, std::initializer_list<std::string_view> levelSuffixes) {
+void addVariants(Table& table, SampleForm form, std::initializer_list<std::string_view> levelSuffixes) {
   for (const std::string_view level : levelSuffixes) {
     for (const unsigned variant : {0, 1, 2, 3}) {
       form.compares = (variant & 1) != 0;

@@ -7,11 +7,10 @@
 namespace drywave::lift::memory {
 namespace {
 
-constexpr ir::Space global = ir::Space::Global;
-
 void load(Lifter& lifter, const Shape& shape) {
   const BufferPlace place = bufferPlace(lifter, shape.bytes);
-  Dwords loaded = lifter.load(loadAccess(lifter, global, shape.bytes), lifter.exec(), place.address, place.room);
+  Dwords loaded =
+      lifter.load(loadAccess(lifter, ir::Space::Global, shape.bytes), lifter.exec(), place.address, place.room);
   if (lifter.flag("lds"))
     writeLoadedToLds(lifter, shape, std::move(loaded));
   else
@@ -20,7 +19,7 @@ void load(Lifter& lifter, const Shape& shape) {
 
 void store(Lifter& lifter, const Shape& shape) {
   const BufferPlace place = bufferPlace(lifter, shape.bytes);
-  lifter.store(storeAccess(lifter, global, shape.bytes), lifter.exec(), place.address,
+  lifter.store(storeAccess(lifter, ir::Space::Global, shape.bytes), lifter.exec(), place.address,
                readStored(lifter, lifter.operand(0), shape), place.room);
 }
 
@@ -28,7 +27,7 @@ Semantics atomic(const AtomicShape& shape) {
   return [shape](Lifter& lifter) {
     const BufferPlace place = bufferPlace(lifter, shape.bytes);
     const Bool inRange = place.holds(shape.bytes);
-    const U64 old = performAtomic(lifter, atomicAccess(lifter, global, shape.bytes, shape.op),
+    const U64 old = performAtomic(lifter, atomicAccess(lifter, ir::Space::Global, shape.bytes, shape.op),
                                   lifter.exec().where(inRange), place.address, lifter.operand(0));
     if (returnsOldValue(lifter))
       writeAtomicResult(lifter, lifter.operand(0), shape.bytes, select(inRange, old, 0));

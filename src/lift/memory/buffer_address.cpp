@@ -34,8 +34,6 @@ Coordinates readCoordinates(Lifter& lifter) {
           .indexed = indexed};
 }
 
-Bool bit(U32 word, unsigned position) { return (word & (1U << position)) != 0; }
-
 /// Times 1, 4, 8 or 32.
 U32 scaled(U32 stride, U32 scale) { return stride << select(scale == 3, 5, scale + min(scale, 1)); }
 

@@ -46,7 +46,7 @@ Semantics atomic(Space space, const AtomicShape& shape) {
 }
 
 /// One dword for each lane, side by side.
-U64 addressByLane(Lifter& lifter) {
+U64 globalAddressByLane(Lifter& lifter) {
   const isa::Operand& base = lifter.operand(1);
   if (base.kind == isa::Operand::Kind::Off)
     throw invalidInput("the instruction needs a scalar address");
@@ -133,10 +133,10 @@ void addFlat(Table& table) {
 
   table.add("global_load_dword_addtid global_load_addtid_b32", [](Lifter& lifter) {
     lifter.write(lifter.operand(0),
-                 lifter.load(loadAccess(lifter, Space::Global, 4), lifter.exec(), addressByLane(lifter)));
+                 lifter.load(loadAccess(lifter, Space::Global, 4), lifter.exec(), globalAddressByLane(lifter)));
   });
   table.add("global_store_dword_addtid global_store_addtid_b32", [](Lifter& lifter) {
-    lifter.store(storeAccess(lifter, Space::Global, 4), lifter.exec(), addressByLane(lifter),
+    lifter.store(storeAccess(lifter, Space::Global, 4), lifter.exec(), globalAddressByLane(lifter),
                  lifter.readDwords(lifter.operand(0)));
   });
 

@@ -62,7 +62,7 @@ Semantics atomic(Base base, const AtomicShape& shape) {
   };
 }
 
-constexpr Shape loads[] = {
+constexpr Shape scalarLoads[] = {
     {.names = "u8", .bytes = 1},
     {.names = "i8", .bytes = 1, .isSigned = true},
     {.names = "u16", .bytes = 2},
@@ -81,7 +81,7 @@ constexpr Shape gfx9Shapes[] = {
 } // namespace
 
 void addScalarMemory(Table& table) {
-  for (const Shape& shape : loads) {
+  for (const Shape& shape : scalarLoads) {
     table.add(prefixed("s_load_", shape.names), load(Base::Pointer, shape));
     table.add(prefixed("s_buffer_load_", shape.names), load(Base::Buffer, shape));
   }

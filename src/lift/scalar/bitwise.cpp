@@ -57,7 +57,7 @@ U64 doubleEachBit(U32 a) {
 }
 
 /// Copies an operand whose registers lie `from` further on to registers that lie `to` further on.
-void moveIndexed(Lifter& lifter, std::optional<U32> to, std::optional<U32> from) {
+void moveIndexedSgprs(Lifter& lifter, std::optional<U32> to, std::optional<U32> from) {
   const isa::Operand &destination = lifter.operand(0), &source = lifter.operand(1);
   Dwords dwords;
   if (from) {
@@ -172,10 +172,10 @@ void addBitwise(Table& table) {
   add(table, "s_pack_hl_b32_b16", [](U32 a, U32 b) { return (a >> 16) | (b << 16); });
   add(table, "s_pack_hh_b32_b16", [](U32 a, U32 b) { return (a >> 16) | (b & 0xffff0000); });
 
-  table.add("s_movrels_b32 s_movrels_b64", [](Lifter& lifter) { moveIndexed(lifter, {}, lifter.m0()); });
-  table.add("s_movreld_b32 s_movreld_b64", [](Lifter& lifter) { moveIndexed(lifter, lifter.m0(), {}); });
+  table.add("s_movrels_b32 s_movrels_b64", [](Lifter& lifter) { moveIndexedSgprs(lifter, {}, lifter.m0()); });
+  table.add("s_movreld_b32 s_movreld_b64", [](Lifter& lifter) { moveIndexedSgprs(lifter, lifter.m0(), {}); });
   table.add("s_movrelsd_2_b32",
-            [](Lifter& lifter) { moveIndexed(lifter, field(lifter.m0(), 16, 10), field(lifter.m0(), 0, 10)); });
+            [](Lifter& lifter) { moveIndexedSgprs(lifter, field(lifter.m0(), 16, 10), field(lifter.m0(), 0, 10)); });
 }
 
 } // namespace drywave::lift::scalar

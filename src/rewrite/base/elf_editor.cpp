@@ -1,5 +1,6 @@
 #include "rewrite/base/elf_editor.h"
 
+#include "object/relocation.h"
 #include "object/symbol_table.h"
 #include "support/bits.h"
 #include "support/error.h"
@@ -10,7 +11,6 @@
 namespace drywave::rewrite {
 namespace {
 
-constexpr uint32_t absolute64 = 3, imageBase64 = 13;
 constexpr uint64_t sectionAlignment = 256;
 
 /// The others are tables, or describe the old code.
@@ -63,7 +63,7 @@ ElfEditor::Contents::Contents(const object::ElfFile& elf) : sections(1), symbols
 }
 
 std::optional<uint64_t> ElfEditor::Contents::targetOf(const Elf64_Rela& relocation) const {
-  if (ELF64_R_TYPE(relocation.r_info) == imageBase64)
+  if (ELF64_R_TYPE(relocation.r_info) == object::relocation::ImageBase64)
     return relocation.r_addend;
   const size_t index = ELF64_R_SYM(relocation.r_info);
   if (index >= exports.size() || !isInSection(exports[index].entry))
@@ -152,9 +152,10 @@ uint64_t ElfEditor::addImage(const object::CodeObject& other) {
   for (const Elf64_Rela& relocation : added.relocations) {
     const std::optional<uint64_t> target = added.targetOf(relocation);
     const uint32_t type = ELF64_R_TYPE(relocation.r_info);
-    if (!target || (type != absolute64 && type != imageBase64))
+    if (!target || (type != object::relocation::Absolute64 && type != object::relocation::ImageBase64))
       throw unsupported("the added code needs something at {:#x} that it does not define", relocation.r_offset);
-    contents_.relocations.push_back({relocation.r_offset + base, imageBase64, static_cast<int64_t>(*target + base)});
+    contents_.relocations.push_back(
+        {relocation.r_offset + base, object::relocation::ImageBase64, static_cast<int64_t>(*target + base)});
   }
   for (Symbol& symbol : added.symbols) {
     if (!isInSection(symbol.entry) || other.findKernel(symbol.name) != nullptr ||
@@ -184,7 +185,7 @@ void ElfEditor::replaceCode(Bytes text, const Moves& moves) {
   const auto moved = [&](uint64_t address) { return moves.contains(address) ? moves.at(address).address : address; };
   for (Elf64_Rela& relocation : contents_.relocations) {
     if (const std::optional<uint64_t> target = contents_.targetOf(relocation)) {
-      const bool hasSymbol = ELF64_R_TYPE(relocation.r_info) != imageBase64;
+      const bool hasSymbol = ELF64_R_TYPE(relocation.r_info) != object::relocation::ImageBase64;
       relocation.r_addend =
           static_cast<int64_t>(moved(*target) - (hasSymbol ? moved(*target - relocation.r_addend) : 0));
     }

@@ -2,6 +2,7 @@
 
 #include "object/descriptor.h"
 #include "object/metadata.h"
+#include "object/relocation.h"
 #include "rewrite/cross/bitcode.h"
 #include "support/error.h"
 #include "support/process.h"
@@ -11,9 +12,6 @@
 
 namespace drywave::rewrite {
 namespace {
-
-/// The relocations for the two halves of a distance.
-constexpr uint32_t relativeLow = 10, relativeHigh = 11;
 
 Bytes compile(std::string_view bitcode, const target::Target& destination, unsigned waveSize) {
   Command command{{toolchain::ownCompiler(), "--target=amdgcn-amd-amdhsa", fmt::format("-mcpu={}", destination.name),
@@ -70,10 +68,11 @@ Bytes CompiledKernel::codeAt(uint64_t address) const {
     const uint32_t type = ELF64_R_TYPE(relocation.r_info);
     const std::string_view symbol =
         elf.stringAt(sectionNamed(elf, ".strtab"), symbols.at(ELF64_R_SYM(relocation.r_info)).st_name);
-    if (symbol != imageSymbol || (type != relativeLow && type != relativeHigh))
+    if (symbol != imageSymbol ||
+        (type != object::relocation::Relative32Low && type != object::relocation::Relative32High))
       throw unsupported("LLVM's code for it refers to `{}`", symbol);
     const uint64_t distance = relocation.r_addend - (address + relocation.r_offset);
-    const auto half = static_cast<uint32_t>(type == relativeHigh ? distance >> 32 : distance);
+    const auto half = static_cast<uint32_t>(type == object::relocation::Relative32High ? distance >> 32 : distance);
     std::memcpy(&code.at(relocation.r_offset), &half, sizeof half);
   }
   return code;
