@@ -31,12 +31,18 @@ std::vector<std::string> sourcesOf(const std::string& example) {
   return sources;
 }
 
+bool isProgram(const std::filesystem::directory_entry& entry) {
+  if (!entry.is_directory())
+    return entry.path().extension() == ".hip";
+  // A folder with a recipe or a CMake project is built in its own way.
+  return !isFile(entry.path() / "drywave.toml") && !isFile(entry.path() / "CMakeLists.txt") &&
+         !sourcesOf(entry.path().stem()).empty();
+}
+
 std::vector<Build> eachExampleOn(std::initializer_list<const char*> targets) {
   std::vector<Build> builds;
   for (const auto& entry : std::filesystem::directory_iterator(projectFile("examples")))
-    // A folder with a recipe or a CMake project is built in its own way.
-    if (entry.is_directory() ? !isFile(entry.path() / "drywave.toml") && !isFile(entry.path() / "CMakeLists.txt")
-                             : entry.path().extension() == ".hip")
+    if (isProgram(entry))
       for (const char* target : targets)
         builds.push_back({entry.path().stem(), target});
   return builds;
@@ -100,12 +106,28 @@ TEST_P(CudaExample, PassesOnAnNvidiaGpu) {
   EXPECT_THAT(workspace.read("report.json"), Not(HasSubstr("cudaLaunches\": 0,")));
 }
 
+class TranslatedExample : public Example {};
+
+TEST_P(TranslatedExample, PassesOnAnotherTarget) {
+  const Build& build = GetParam();
+  std::vector<std::string> compile = sourcesOf(build.example);
+  compile.insert(compile.begin(), {"compile", "--arch", build.target, "--emit", "exe", "-o", "program"});
+  const Outcome compiled = workspace.drywave(compile);
+  ASSERT_EQ(compiled.status, 0) << compiled;
+  for (const char* target : build.target == "gfx950" ? std::vector{"gfx942"} : std::vector{"gfx1100", "gfx1201"}) {
+    const Outcome outcome = workspace.drywave({"run", "--arch", target, "--translate", "--", "./program"});
+    EXPECT_EQ(outcome.status, 0) << target << ": " << outcome;
+    EXPECT_THAT(outcome.output, testing::EndsWith(": correct\n"));
+  }
+}
+
 std::string nameOf(const testing::TestParamInfo<Build>& info) {
   const Build& build = info.param;
   return build.example + '_' + build.target + "_O" + build.level + (build.wave64 ? "_wave64" : "");
 }
 
 INSTANTIATE_TEST_SUITE_P(, Example, testing::ValuesIn(allBuilds()), nameOf);
+INSTANTIATE_TEST_SUITE_P(, TranslatedExample, testing::ValuesIn(eachExampleOn({"gfx942", "gfx950"})), nameOf);
 INSTANTIATE_TEST_SUITE_P(, CudaExample, testing::ValuesIn(eachExampleOn({"gfx942", "gfx950", "gfx1100", "gfx1201"})),
                          nameOf);
 

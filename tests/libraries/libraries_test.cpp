@@ -22,6 +22,8 @@ void expectRight(const std::string& library, const std::string& target, int verd
 
 TEST(Libraries, RocrandOnGfx90a) { expectRight("rocrand", "gfx90a", 39, {"-lrocrand"}); }
 TEST(Libraries, RocrandOnGfx1030) { expectRight("rocrand", "gfx1030", 39, {"-lrocrand"}); }
+TEST(Libraries, RocrandAsGfx942) { expectRight("rocrand", "gfx942", 39, {"--translate", "-lrocrand"}); }
+TEST(Libraries, RocrandAsGfx1201) { expectRight("rocrand", "gfx1201", 39, {"--translate", "-lrocrand"}); }
 TEST(Libraries, RocsparseOnGfx90a) { expectRight("rocsparse", "gfx90a", 16, {"-lrocsparse"}); }
 TEST(Libraries, RocsparseOnGfx1030) { expectRight("rocsparse", "gfx1030", 16, {"-lrocsparse"}); }
 TEST(Libraries, RocprimOnGfx942) { expectRight("rocprim", "gfx942", 12, {}); }
