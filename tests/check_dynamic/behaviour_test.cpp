@@ -60,6 +60,14 @@ __attribute__((device, always_inline)) void transfer(int* out, const int* in) {
 KERNEL transferAwaited(int* out, const int* in) { transfer<0>(out, in); }
 KERNEL transferInFlight(int* out, const int* in) { transfer<1>(out, in); }
 KERNEL transferAwaitedAfterBarrier(int* out, const int* in) { transfer<2>(out, in); }
+KERNEL transferInEitherMode(const int* in, int roundsUp) {
+  SHARED int tile[64];
+  const unsigned start = (unsigned long)(__attribute__((address_space(3))) int*)tile;
+  asm volatile("s_cmp_eq_u32 %2, 0\ns_cbranch_scc1 1f\ns_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 2), 1\n"
+               "1: s_mov_b32 m0, %0\ns_nop 0\nglobal_load_lds_dword %1, off"
+               :: "s"(start), "v"(in + T), "s"(roundsUp) : "memory", "scc");
+  asm volatile("" :: "v"(tile[T]));
+}
 #endif
 )hip";
 
@@ -169,6 +177,14 @@ TEST(DynamicCheck, ALoadStraightToLdsNeedsItsWaitBeforeTheBarrier) {
     Gpu gpu;
     gpu.launch(kernel, {1}, {128}, gpu.allocate<int>(128), gpu.allocate<int>(128));
     EXPECT_EQ(gpu.rules(), rules) << kernel << '\n' << gpu.findings();
+  }
+}
+
+TEST(DynamicCheck, CountsALoadStraightToLdsInEachModeThatReachesIt) {
+  for (const int roundsUp : {0, 1}) {
+    Gpu gpu({.tools = {Tool::Wait}});
+    gpu.launch("transferInEitherMode", {1}, {64}, gpu.allocate<int>(64), roundsUp);
+    EXPECT_EQ(gpu.rules(), Rules{"wait/lds-in-flight"}) << roundsUp;
   }
 }
 

@@ -191,9 +191,10 @@ private:
       probe(kind, {everyLane()});
   }
 
-  /// An instruction counts once, however many accesses it makes.
+  /// An instruction counts once, however many accesses it makes. One that is reached in two modes is in two blocks.
   void issue(const Node& node, Counter counter) {
-    if (kernel_.transfersToLds && std::exchange(lastIssued_, node.address) != node.address)
+    if (const std::pair place(node.block, node.address);
+        kernel_.transfersToLds && std::exchange(lastIssued_, place) != place)
       probe(ProbeKind::Issue, {everyLane()}, std::to_underlying(counter));
   }
 
@@ -219,7 +220,7 @@ private:
   ShadowRegisters registers_;
   /// For each old value. The shadow of a load is its probe, or none if all that it reads is defined.
   std::vector<Value> values_, shadows_;
-  uint32_t lastIssued_ = 0;
+  std::pair<ir::BlockId, uint32_t> lastIssued_;
 };
 
 } // namespace
