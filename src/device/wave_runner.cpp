@@ -107,11 +107,6 @@ TieredRegion* WaveRunner::regionAt(uint64_t address, uint64_t state) {
 }
 
 engine::Window WaveRunner::findWindow(uint64_t address, bool write) {
-  // Older targets reach scratch through a buffer, and so by its global address.
-  const uint64_t scratch = current_->input(ir::Input::ScratchAddress);
-  if (const engine::Window own{scratch, scratch + dispatch_->waveScratchBytes()}; own.holds(address, 1))
-    return own;
-
   RecentWindows& recent = write ? recentWrites_ : recentReads_;
   for (const engine::Window& window : recent.windows)
     if (window.holds(address, 1))

@@ -49,7 +49,6 @@ public:
     wave.host = this;
     wave.windows = &windows_;
     const int32_t budget = wave.budget = slot.budget;
-    current_ = &wave;
     slot.status = runRegion(slot);
     if (slot.status == Status::Exited) [[unlikely]]
       slot.status = followJumps(slot);
@@ -98,7 +97,6 @@ private:
   Engine engine_;
   Execution* execution_ = nullptr;
   const Dispatch* dispatch_ = nullptr;
-  engine::Wave* current_ = nullptr;
   int32_t firstBudget_ = slice;
   uint64_t spent_ = 0;
   uint64_t unreported_ = 0; ///< Interpreted operations that no region has been told of.

@@ -143,14 +143,13 @@ Halt Workgroup::position(Fault::Cause cause) const {
 
 Halt Workgroup::haltOf(const WaveSlot& slot, Fault::Cause cause) const {
   const engine::Wave& wave = slot.wave;
-  const auto input = [&](ir::Input which) { return wave.inputs[static_cast<unsigned>(which)]; };
   return {cause,
           index_,
-          static_cast<unsigned>(input(WaveIndex)),
+          static_cast<unsigned>(wave.input(WaveIndex)),
           wave.address,
           wave.target,
           wave.stop,
-          input(ScratchAddress)};
+          wave.input(ScratchAddress)};
 }
 
 } // namespace drywave::device

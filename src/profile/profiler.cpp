@@ -58,7 +58,7 @@ private:
     for (uint64_t lanes = call.operands[0].uniform(wave); lanes != 0; lanes &= lanes - 1) {
       const unsigned lane = std::countr_zero(lanes);
       const uint64_t address = call.operands[2].at(wave, lane);
-      const Space space = access.space == Space::Flat ? engine::spaceOfFlat(address, lane) : access.space;
+      const Space space = access.space == Space::Flat ? engine::spaceOfFlat(address) : access.space;
       const bool inScratch =
           address - wave.input(Input::ScratchAddress) < wave.input(Input::ScratchBytes) * call.waveSize;
       if (space == Space::Lds)

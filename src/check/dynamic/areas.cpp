@@ -27,7 +27,7 @@ unsigned bytesOf(const Touch& touch, unsigned lane) {
 /// The lane's address in its own scratch, if that is where it goes.
 std::optional<uint32_t> scratchAddress(const Touch& touch, unsigned lane) {
   const uint64_t address = addressIn(touch, lane), waveSize = touch.call.waveSize;
-  const Space space = touch.access.space == Space::Flat ? engine::spaceOfFlat(address, lane) : touch.access.space;
+  const Space space = touch.access.space == Space::Flat ? engine::spaceOfFlat(address) : touch.access.space;
   if (space == Space::Scratch)
     return static_cast<uint32_t>(address);
   // Older targets go through a buffer, in which the lanes' dwords take turns.

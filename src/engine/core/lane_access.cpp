@@ -22,7 +22,7 @@ public:
     address_ = call.operands[ir::AccessBase].uniform(wave) + (offset << access_.shift);
     room_ = call.operands[ir::AccessRoom].at(wave, lane);
     if (space_ == Space::Flat)
-      space_ = spaceOfFlat(address_, lane);
+      space_ = spaceOfFlat(address_);
     if (access_.space == Space::Flat && space_ != Space::Global)
       address_ = static_cast<uint32_t>(address_);
   }
@@ -126,6 +126,7 @@ uint64_t modify(uint8_t* memory, bool isPrivate, ir::AtomicOp op, uint64_t data,
 } // namespace
 
 Window findWindow(Wave& wave, const Call& call, uint64_t address) {
+  // Older targets reach scratch through a buffer, and so by its global address.
   const uint64_t scratch = wave.input(Input::ScratchAddress);
   if (const Window own{scratch, scratch + wave.input(Input::ScratchBytes) * call.waveSize}; own.holds(address, 1))
     return own;

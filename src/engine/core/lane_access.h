@@ -20,11 +20,9 @@ Window findWindow(Wave& wave, const Call& call, uint64_t address);
 
 inline bool isInLdsAperture(uint64_t address) { return address >> 32 == ir::ldsAperture >> 32; }
 
-/// Where a lane's flat address leads. In LDS and scratch, its low half is then the address.
-inline ir::Space spaceOfFlat(uint64_t address, unsigned lane) {
-  // gfx1250 puts the lane's number in bits 52 and up of a scratch address.
-  const bool inScratch =
-      address >> 32 == ir::scratchAperture >> 32 || address >> 32 == (ir::scratchAperture | uint64_t{lane} << 52) >> 32;
+/// Where a flat address leads. In LDS and scratch, its low half is then the address.
+inline ir::Space spaceOfFlat(uint64_t address) {
+  const bool inScratch = address >> 32 == ir::scratchAperture >> 32;
   return isInLdsAperture(address) ? ir::Space::Lds : inScratch ? ir::Space::Scratch : ir::Space::Global;
 }
 

@@ -26,7 +26,6 @@ template <unsigned WaveSize>
 class Reach {
 public:
   static constexpr unsigned strips = WaveSize / stripLanes;
-  static constexpr uint64_t everyLane = ~uint64_t{0} >> (64 - WaveSize);
 
   uint64_t lanes = 0;  ///< Those that reach memory. The offsets of the others are safe to read from.
   uint64_t beyond = 0; ///< Active lanes that have no room.
@@ -52,7 +51,7 @@ public:
                               : access.signedIndex ? uint64_t(static_cast<int32_t>(biased))
                                                    : static_cast<uint32_t>(biased);
     const uint64_t address = call.operands[ir::AccessBase].uniform(wave) + (extended << access.shift);
-    const ir::Space space = spaceOf(access.space, address);
+    const ir::Space space = access.space == ir::Space::Flat ? spaceOfFlat(address) : access.space;
     const uint64_t local = space == ir::Space::Global ? address : static_cast<uint32_t>(address);
     const Window window =
         space == ir::Space::Global
@@ -95,14 +94,6 @@ private:
     beyond = lanes & cramped;
     lanes &= ~cramped;
     return (beyond & ~roomless) == 0;
-  }
-
-  [[gnu::always_inline]] static ir::Space spaceOf(ir::Space named, uint64_t address) {
-    if (named != ir::Space::Flat)
-      return named;
-    return isInLdsAperture(address)                     ? ir::Space::Lds
-           : address >> 32 == ir::scratchAperture >> 32 ? ir::Space::Scratch
-                                                        : ir::Space::Global;
   }
 
   /// Measures each lane's index from `lowest`. An inactive lane that lies further than `range` is moved to its end.

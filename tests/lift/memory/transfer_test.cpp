@@ -368,5 +368,22 @@ TEST(Addressing, EachFlatLaneFindsItsOwnSpace) {
   });
 }
 
+TEST(Addressing, AFlatLaneStaysOutOfOtherLanesScratch) {
+  onMachinesWith("flat_load_dword v2, v[0:1]", [](TestWave& wave, const std::string& text) {
+    const bool namesLane = wave.target().generation == Generation::Gfx1250;
+    wave.run(namesLane ? "s_mov_b64 s[4:5], src_flat_scratch_base_lo" : "s_mov_b64 s[4:5], src_private_base");
+    wave.setScratchBytes(8);
+    wave.exec = 0b0100;
+    // Only gfx1250 has a lane's number in bits 52 and up. Elsewhere they lead out of the aperture.
+    for (const uint64_t named : {0, 1, 2}) {
+      wave.setV64(0, [&](unsigned) { return wave.s64(4) + (named << 52); });
+      if (named == (namesLane ? 2 : 0))
+        wave.run(text);
+      else
+        EXPECT_TRUE(stopsWith(wave, text, ErrorKind::KernelFault)) << named;
+    }
+  });
+}
+
 } // namespace
 } // namespace drywave::test
