@@ -1,5 +1,7 @@
 #include "ir/atomic.h"
 
+#include "numerics/element.h"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -24,37 +26,13 @@ bool isBelow(Float a, Float b) {
   return a < b || (a == b && std::signbit(a) && !std::signbit(b));
 }
 
-/// A 16-bit float with the given number of fraction bits.
-template <int FractionBits>
-struct Narrow {
-  static constexpr uint32_t sign = 0x8000, one = 1U << FractionBits, infinity = sign - one;
-  /// The exponent of the last place of a denormal.
-  static constexpr int lowest = 2 - (1 << (14 - FractionBits)) - FractionBits;
-
-  static double decode(uint32_t bits) {
-    const uint32_t magnitude = bits & (sign - 1);
-    const uint32_t binade = std::max(magnitude / one, 1U) - 1;
-    double value = std::ldexp(magnitude - (binade * one), lowest + static_cast<int>(binade));
-    if (magnitude >= infinity)
-      value = magnitude == infinity ? HUGE_VAL : std::numeric_limits<double>::quiet_NaN();
-    return (bits & sign) != 0 ? -value : value;
-  }
-
-  static uint32_t encode(double x) {
-    if (std::isnan(x))
-      return infinity | (one / 2);
-    const double size = std::min(std::abs(x), 0x1p200);
-    const int binade = size == 0 ? 0 : std::max(std::ilogb(size) - FractionBits - lowest, 0);
-    // A significand that rounds up to two carries into the exponent.
-    const auto significand = static_cast<uint32_t>(std::nearbyint(std::ldexp(size, -lowest - binade)));
-    return std::min((static_cast<uint32_t>(binade) * one) + significand, infinity) | (std::signbit(x) ? sign : 0);
-  }
-
-  /// A double has more than twice the precision, so rounding twice does no harm.
-  static uint32_t addPairs(uint32_t a, uint32_t b) {
-    return encode(decode(a) + decode(b)) | (encode(decode(a >> 16) + decode(b >> 16)) << 16);
-  }
-};
+/// A double has more than twice the precision, so rounding twice does no harm.
+uint32_t addPairs(numerics::Element element, uint64_t a, uint64_t b) {
+  const auto sumAt = [&](unsigned shift) {
+    return encode(element, decode(element, a >> shift) + decode(element, b >> shift));
+  };
+  return sumAt(0) | sumAt(16) << 16;
+}
 
 uint64_t swapFlagged(uint64_t old, uint64_t data) {
   constexpr uint64_t flags = 0x8000'0000'8000'0000;
@@ -137,9 +115,9 @@ Bits update(AtomicOp op, Bits old, Bits data, Bits second) {
   case AtomicOp::FloatCompareSwap:
     return a == std::bit_cast<Float>(second) ? data : old;
   case AtomicOp::PackedHalfAdd:
-    return Narrow<10>::addPairs(static_cast<uint32_t>(old), static_cast<uint32_t>(data));
+    return addPairs(numerics::Element::F16, old, data);
   case AtomicOp::PackedBfloatAdd:
-    return Narrow<7>::addPairs(static_cast<uint32_t>(old), static_cast<uint32_t>(data));
+    return addPairs(numerics::Element::Bf16, old, data);
   }
   return old;
 }

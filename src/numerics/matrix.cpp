@@ -14,16 +14,6 @@ struct MatrixProduct::Plan {
   std::optional<VectorProduct> vectorised;
 };
 
-HostVectors widestHostVectors() {
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq"))
-    return HostVectors::Avx512;
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("f16c"))
-    return HostVectors::Avx2;
-#endif
-  return HostVectors::Portable;
-}
-
 MatrixProduct::MatrixProduct(const ProductForm& form, HostVectors vectors)
     : plan_(std::make_unique<Plan>(form, VectorProduct::plan(form, vectors))) {}
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "numerics/host_vectors.h"
+
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -7,11 +9,6 @@
 namespace drywave::numerics {
 
 struct ProductForm;
-
-/// The vector instructions that a product may use. All give the same bits.
-enum class HostVectors : uint8_t { Portable, Avx2, Avx512 };
-
-HostVectors widestHostVectors();
 
 /// D = A * B + C on the registers of one wave.
 class MatrixProduct {

@@ -114,8 +114,7 @@ UnpackFunction* unpackFunction(Element element, bool flush, HostVectors vectors)
     constexpr bool mayFlush = kind == Element::F32 || encodingOf(kind).bits == 16;
     if constexpr (kind != Element::F64 && kind != Element::I32) {
       if (element == kind)
-        return flush ? Versions<Unpack<kind, mayFlush>, UnpackFunction>::pick(vectors)
-                     : Versions<Unpack<kind, false>, UnpackFunction>::pick(vectors);
+        return flush ? versionOf<Unpack<kind, mayFlush>>(vectors) : versionOf<Unpack<kind, false>>(vectors);
     }
     return unpackFunction<Index + 1>(element, flush, vectors);
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "numerics/matrix.h"
+#include "numerics/host_vectors.h"
 #include "numerics/product_form.h"
 
 namespace drywave::numerics {

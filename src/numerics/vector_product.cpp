@@ -138,16 +138,15 @@ struct CompareCopies {
   }
 };
 
-using CompareFunction = std::remove_pointer_t<decltype(VectorProduct::copiesAgree)>;
 using MultiplyFunction = std::remove_pointer_t<decltype(VectorProduct::multiply)>;
 
 template <Accumulator Kind, bool Sparse>
 MultiplyFunction* multiplyFunction(const ProductForm& form, HostVectors vectors) {
   if (form.size == 32)
-    return Versions<Multiply<32, 64, Kind, Sparse>, MultiplyFunction>::pick(vectors);
+    return versionOf<Multiply<32, 64, Kind, Sparse>>(vectors);
   if (form.waveSize == 64)
-    return Versions<Multiply<16, 64, Kind, Sparse>, MultiplyFunction>::pick(vectors);
-  return Versions<Multiply<16, 32, Kind, Sparse>, MultiplyFunction>::pick(vectors);
+    return versionOf<Multiply<16, 64, Kind, Sparse>>(vectors);
+  return versionOf<Multiply<16, 32, Kind, Sparse>>(vectors);
 }
 
 MultiplyFunction* multiplyFunction(const ProductForm& form, HostVectors vectors) {
@@ -190,8 +189,8 @@ std::optional<VectorProduct> VectorProduct::plan(const ProductForm& form, HostVe
                         .strips = form.registersOfC() * form.waveSize / stripLanes};
   if (form.copied) {
     product.operandCount = form.registersOfC() + form.registersOfA() + form.registersOfB();
-    product.copiesAgree = form.waveSize == 64 ? Versions<CompareCopies<64>, CompareFunction>::pick(vectors)
-                                              : Versions<CompareCopies<32>, CompareFunction>::pick(vectors);
+    product.copiesAgree =
+        form.waveSize == 64 ? versionOf<CompareCopies<64>>(vectors) : versionOf<CompareCopies<32>>(vectors);
   }
   for (unsigned strip = 0; strip < product.strips; ++strip) {
     const unsigned lane = strip * stripLanes % form.waveSize, slot = strip * stripLanes / form.waveSize;

@@ -2,6 +2,7 @@
 
 #include "engine/core/footprint.h"
 #include "engine/core/host_vectors.h"
+#include "numerics/matrix.h"
 
 #include <chrono>
 #include <cstring>
