@@ -92,7 +92,6 @@ public:
   Mask exec();
   void setExec(Mask mask);
   Mask vcc() { return readMask(special(isa::Special::Vcc, waveSize() / 32)); }
-  void setVcc(Mask mask) { writeMask(special(isa::Special::Vcc, waveSize() / 32), mask); }
   Bool scc();
   void setScc(Bool value);
   U32 m0() { return read(special(isa::Special::M0)); }

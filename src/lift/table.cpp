@@ -39,4 +39,11 @@ const Table& Table::instance() {
   return *table;
 }
 
+std::string spell(std::string_view pattern, std::string_view replacement) {
+  std::string text;
+  for (const char& letter : pattern)
+    text += letter == '*' ? replacement : std::string_view(&letter, 1);
+  return text;
+}
+
 } // namespace drywave::lift

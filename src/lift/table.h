@@ -39,4 +39,7 @@ private:
   std::unordered_map<std::string, Entry, Hash, std::equal_to<>> entries_;
 };
 
+/// `pattern` with every `*` replaced, for instructions that come in several types: "v_min_*" and "f32".
+std::string spell(std::string_view pattern, std::string_view replacement);
+
 } // namespace drywave::lift

@@ -34,13 +34,6 @@ Target locate(Lifter& lifter, bool hasLevel) {
   return {image, image.addressOf(position), lifter.exec().where(inside)};
 }
 
-unsigned channelMask(Lifter& lifter) {
-  const int64_t mask = lifter.modifier("dmask", 0);
-  if (mask == 0)
-    throw unsupported("an empty dmask is not implemented");
-  return mask;
-}
-
 Dwords chosen(unsigned mask, auto valueOf) {
   Dwords values;
   for (unsigned channel = 0; channel < 4; ++channel)

@@ -6,6 +6,7 @@
 //
 // Images have one level, so the level of detail could only choose between the filters for minifying and magnifying.
 // Samplers in which these differ are refused, and then biases, gradients and clamps have no effect.
+#include "ir/elements.h"
 #include "lift/image/address.h"
 #include "lift/image/image.h"
 #include "lift/memory/access.h"
@@ -210,14 +211,8 @@ private:
 
 void sample(Lifter& lifter, const SampleForm& form) {
   // The texture unit knows nothing of MODE.
-  ir::ModeScope mode(lifter.builder());
-  mode.round(ir::Rounding::NearestEven);
-  mode.flushDenormals(ir::Format::F32, false);
-  mode.flushDenormals(ir::Format::F16, false);
-
-  const auto mask = static_cast<unsigned>(lifter.modifier("dmask", 0));
-  if (mask == 0)
-    throw unsupported("an empty dmask is not implemented");
+  const ir::PlainArithmetic plain(lifter.builder());
+  const unsigned mask = channelMask(lifter);
   Sampling sampling(lifter, form);
   sampling.format().writeData(lifter.operand(0), form.gathers ? sampling.gather(mask) : sampling.filter(mask),
                               lifter.flag("d16"));

@@ -138,6 +138,13 @@ void TexelFormat::writeData(isa::Operand operand, std::span<const U32> values, b
   }
 }
 
+unsigned channelMask(Lifter& lifter) {
+  const int64_t mask = lifter.modifier("dmask", 0);
+  if (mask == 0)
+    throw unsupported("an empty dmask is not implemented");
+  return mask;
+}
+
 U32 missingChannel(Lifter& lifter, U32 first) {
   return lifter.target().generation >= Generation::Gfx12 ? first : lifter.constant(0);
 }

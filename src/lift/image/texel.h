@@ -47,6 +47,9 @@ private:
   U32 summary_;
 };
 
+/// The results that an image instruction's dmask chooses, a bit for each.
+unsigned channelMask(Lifter& lifter);
+
 /// What a store gives the channels that the instruction leaves out, when `first` is its first value.
 U32 missingChannel(Lifter& lifter, U32 first);
 

@@ -14,7 +14,6 @@ class Spelling {
 public:
   explicit Spelling(const Lifter& lifter) : target_(&lifter.target()), rest_(lifter.instruction().mnemonic) {}
 
-  bool atEnd() const { return rest_.empty(); }
   /// Each of these also passes an underscore that follows.
   bool accept(std::string_view text);
   std::optional<unsigned> number();

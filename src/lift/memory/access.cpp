@@ -95,6 +95,10 @@ bool returnsOldValue(Lifter& lifter) {
   return hinted || lifter.flag("glc") || lifter.flag("sc0");
 }
 
+U32 addressFromM0(Lifter& lifter) {
+  return (lifter.m0() & (std::bit_ceil(lifter.target().maxLdsBytes) - 1)) + lifter.modifier("offset", 0);
+}
+
 void controlCache(Lifter& lifter) {
   readPolicy(lifter);
   lifter.modifier("offset");
@@ -134,7 +138,7 @@ void writeLoadedHalf(Lifter& lifter, const isa::Operand& destination, bool highH
 void writeLoadedToLds(Lifter& lifter, const Shape& shape, Dwords loaded) {
   // Less than a dword is extended to one, and three dwords take the room of four.
   const unsigned bytes = std::max<unsigned>(shape.bytes, 4);
-  const U32 start = (lifter.m0() & (std::bit_ceil(lifter.target().maxLdsBytes) - 1)) + lifter.modifier("offset", 0);
+  const U32 start = addressFromM0(lifter);
   lifter.store(ldsAccess(bytes, ir::Counter::Load), lifter.exec(),
                start + (laneId(lifter.builder()) * std::bit_ceil(bytes)), extended(shape, std::move(loaded)));
 }

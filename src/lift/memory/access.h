@@ -17,6 +17,12 @@ inline ir::Access ldsAccess(unsigned bytes, ir::Counter counter = ir::Counter::L
       .space = ir::Space::Lds, .bytes = static_cast<uint8_t>(bytes), .counter = counter, .scope = ir::Scope::Workgroup};
 }
 
+/// Where an instruction reaches LDS that has no register for that address.
+U32 addressFromM0(Lifter& lifter);
+
+/// The mask of an access that a wave makes once, whatever EXEC holds.
+inline Mask firstLane(const Lifter& lifter) { return Mask::fromBits(lifter.constant<U64>(1)); }
+
 /// The semantics of a prefetch, or of an operation on the scalar cache. There are no caches.
 void controlCache(Lifter& lifter);
 /// The same for the vector caches, where observers care. Without `scope`, the instruction's modifiers give it.

@@ -13,11 +13,6 @@ U32 addressIn(Lifter& lifter, unsigned operand) {
   return lifter.read(lifter.operand(operand)) + lifter.modifier("offset", 0);
 }
 
-/// The address of an instruction that has no address register.
-U32 addressFromM0(Lifter& lifter) {
-  return (lifter.m0() & (std::bit_ceil(lifter.target().maxLdsBytes) - 1)) + lifter.modifier("offset", 0);
-}
-
 U32 addressByLane(Lifter& lifter) { return addressFromM0(lifter) + (laneId(lifter.builder()) * 4); }
 
 ir::Access ldsAtomic(unsigned bytes, ir::AtomicOp op, ir::Counter counter = ir::Counter::Lds) {

@@ -31,8 +31,6 @@ ir::Access scalar(ir::Access access) {
   return access;
 }
 
-Mask firstLane(Lifter& lifter) { return Mask::fromBits(lifter.constant<U64>(1)); }
-
 Semantics load(Base base, const Shape& shape) {
   return [=](Lifter& lifter) {
     const BufferPlace place = placeOf(lifter, base, shape.bytes);

@@ -6,6 +6,7 @@
 //
 // So each lane borrows N addresses and loads one element from each. Addresses seldom change in a loop and many loads
 // share them, which leaves no traffic between lanes in the loop itself.
+#include "ir/elements.h"
 #include "lift/memory/access.h"
 #include "lift/memory/address.h"
 #include "lift/memory/memory.h"
@@ -47,17 +48,14 @@ void transpose(Lifter& lifter, Transposition shape, Mask lanes, const Fetch& fet
   const U32 bit = (lane & (shape.elements() - 1)) * shape.elementBits;
   const U32 offset = min(bit >> 3, (shape.elements() * shape.elementBits / 8) - bytes);
 
-  Dwords result(destination.dwords, lifter.constant(0));
+  Dwords elements;
   for (unsigned element = 0; element < count; ++element) {
     U32 value = fetch(square | deposit(first + element, shape.sourceBits), offset, bytes);
     if (shape.elementBits < 8)
       value = field(value >> (bit - (offset * 8)), 0, shape.elementBits);
-    const unsigned dword = element * shape.elementBits / 32, place = element * shape.elementBits % 32;
-    result[dword] = result[dword] | (value << place);
-    if (place + shape.elementBits > 32)
-      result[dword + 1] = value >> (32 - place);
+    elements.push_back(value);
   }
-  lifter.write(destination, result, lanes);
+  lifter.write(destination, ir::packElements(elements, shape.elementBits), lanes);
 }
 
 Semantics fromLds(Transposition shape) {

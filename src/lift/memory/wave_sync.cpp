@@ -3,6 +3,7 @@
 #include "lift/memory/wave_sync.h"
 
 #include "ir/atomic.h"
+#include "lift/memory/access.h"
 #include "lift/memory/memory.h"
 
 namespace drywave::lift::memory {
@@ -10,12 +11,10 @@ namespace {
 
 constexpr uint32_t arrivals = 0xffff;
 
-Mask oneLane(const Lifter& lifter) { return Mask::fromBits(lifter.constant<U64>(1)); }
-
 U64 findBarrier(Lifter& lifter) {
   const U32 resource = (field(lifter.m0(), 16, 6) + lifter.modifier("offset", 0)) & 63;
   lifter.stopIf(resource != 0, unsupported("only the first global wave sync resource is implemented"));
-  const Dwords address = lifter.load({.bytes = 8, .counter = ir::Counter::Scalar}, oneLane(lifter),
+  const Dwords address = lifter.load({.bytes = 8, .counter = ir::Counter::Scalar}, firstLane(lifter),
                                      ir::input(lifter.builder(), ir::Input::QueueAddress) + waveSyncOffset);
   const U64 barrier = pack(readLane(address[0], 0), readLane(address[1], 0));
   lifter.stopIf(barrier == 0, Error(ErrorKind::KernelFault, "only a cooperative launch has a grid barrier"));
@@ -30,7 +29,7 @@ void meet(Lifter& lifter) {
   const U64 barrier = findBarrier(lifter);
   constexpr ir::Access access{.counter = ir::Counter::Lds, .scope = ir::Scope::Device, .atomic = ir::AtomicOp::Add};
   const auto add = [&](Bool condition, U32 amount) {
-    return readLane(low(lifter.atomic(access, oneLane(lifter).where(condition), barrier, widen(amount))), 0);
+    return readLane(low(lifter.atomic(access, firstLane(lifter).where(condition), barrier, widen(amount))), 0);
   };
   const U32 others = readLane(lifter.read(lifter.operand(0)), trailingZeros(lifter.exec().bits()));
 
@@ -40,7 +39,7 @@ void meet(Lifter& lifter) {
   const Bool arrives = earlier == 0;
   const U32 ticket = add(arrives, lifter.constant(1)), round = select(arrives, ticket | arrivals, earlier);
   add(arrives & ((ticket & arrivals) == others), arrivals - others);
-  const U32 now = lifter.load(access, oneLane(lifter), barrier)[0];
+  const U32 now = lifter.load(access, firstLane(lifter), barrier)[0];
   const Bool passes = (readLane(now, 0) | arrivals) != round;
   builder.add(ir::Op::SetRegister, ir::Type::None, {select(passes, 0, round).value}, progress);
   // The library empties its caches before the barrier and not after, but tools should see an order all the same.

@@ -61,11 +61,11 @@ void addArithmetic(Table& table) {
   add(table, "s_movk_i32", [](Short<I32> a) { return I32{a}; });
   add(table, "s_cmovk_i32", [](Short<I32> a, Old<I32> old, Scc scc) { return select(scc, I32{a}, I32{old}); });
 
-  addComparisons<U32, U32>(table, "s_cmp_#_u32");
-  addComparisons<I32, I32>(table, "s_cmp_#_i32");
-  addComparisons<U64, U64>(table, "s_cmp_#_u64");
-  addComparisons<U32, Short<U32>>(table, "s_cmpk_#_u32");
-  addComparisons<I32, Short<I32>>(table, "s_cmpk_#_i32");
+  addComparisons<U32, U32>(table, "s_cmp_*_u32");
+  addComparisons<I32, I32>(table, "s_cmp_*_i32");
+  addComparisons<U64, U64>(table, "s_cmp_*_u64");
+  addComparisons<U32, Short<U32>>(table, "s_cmpk_*_u32");
+  addComparisons<I32, Short<I32>>(table, "s_cmpk_*_i32");
 }
 
 } // namespace drywave::lift::scalar

@@ -100,18 +100,18 @@ void addLogic(Table& table, std::string_view width) {
     std::string_view plain, savingExec, writingExec;
   };
   const Logic logics[] = {
-      {[](T a, T b) { return a & b; }, "s_and_b#", "s_and_saveexec_b#"},
-      {[](T a, T b) { return a | b; }, "s_or_b#", "s_or_saveexec_b#"},
-      {[](T a, T b) { return a ^ b; }, "s_xor_b#", "s_xor_saveexec_b#"},
-      {[](T a, T b) { return ~(a & b); }, "s_nand_b#", "s_nand_saveexec_b#"},
-      {[](T a, T b) { return ~(a | b); }, "s_nor_b#", "s_nor_saveexec_b#"},
-      {[](T a, T b) { return ~(a ^ b); }, "s_xnor_b#", "s_xnor_saveexec_b#"},
-      {[](T a, T b) { return a & ~b; }, "s_andn2_b# s_and_not1_b#", "s_andn2_saveexec_b# s_and_not1_saveexec_b#",
-       "s_andn2_wrexec_b# s_and_not1_wrexec_b#"},
-      {[](T a, T b) { return ~a & b; }, "", "s_andn1_saveexec_b# s_and_not0_saveexec_b#",
-       "s_andn1_wrexec_b# s_and_not0_wrexec_b#"},
-      {[](T a, T b) { return a | ~b; }, "s_orn2_b# s_or_not1_b#", "s_orn2_saveexec_b# s_or_not1_saveexec_b#"},
-      {[](T a, T b) { return ~a | b; }, "", "s_orn1_saveexec_b# s_or_not0_saveexec_b#"},
+      {[](T a, T b) { return a & b; }, "s_and_b*", "s_and_saveexec_b*"},
+      {[](T a, T b) { return a | b; }, "s_or_b*", "s_or_saveexec_b*"},
+      {[](T a, T b) { return a ^ b; }, "s_xor_b*", "s_xor_saveexec_b*"},
+      {[](T a, T b) { return ~(a & b); }, "s_nand_b*", "s_nand_saveexec_b*"},
+      {[](T a, T b) { return ~(a | b); }, "s_nor_b*", "s_nor_saveexec_b*"},
+      {[](T a, T b) { return ~(a ^ b); }, "s_xnor_b*", "s_xnor_saveexec_b*"},
+      {[](T a, T b) { return a & ~b; }, "s_andn2_b* s_and_not1_b*", "s_andn2_saveexec_b* s_and_not1_saveexec_b*",
+       "s_andn2_wrexec_b* s_and_not1_wrexec_b*"},
+      {[](T a, T b) { return ~a & b; }, "", "s_andn1_saveexec_b* s_and_not0_saveexec_b*",
+       "s_andn1_wrexec_b* s_and_not0_wrexec_b*"},
+      {[](T a, T b) { return a | ~b; }, "s_orn2_b* s_or_not1_b*", "s_orn2_saveexec_b* s_or_not1_saveexec_b*"},
+      {[](T a, T b) { return ~a | b; }, "", "s_orn1_saveexec_b* s_or_not0_saveexec_b*"},
   };
   for (const Logic& logic : logics) {
     table.add(spell(logic.plain, width), [formula = logic.formula](Lifter& lifter) {
@@ -128,32 +128,32 @@ void addOfWidth(Table& table, std::string_view width) {
   using Signed = ir::Int<T::type, true>;
   const auto sized = [&](std::string_view pattern, auto formula) { add(table, spell(pattern, width), formula); };
 
-  sized("s_mov_b#", [](T a) { return a; });
-  sized("s_cmov_b#", [](T a, Old<T> old, Scc scc) { return select(scc, a, T{old}); });
-  sized("s_cselect_b#", [](T a, T b, Scc scc) { return select(scc, a, b); });
-  sized("s_not_b#", [](T a) { return testNonZero(~a); });
+  sized("s_mov_b*", [](T a) { return a; });
+  sized("s_cmov_b*", [](T a, Old<T> old, Scc scc) { return select(scc, a, T{old}); });
+  sized("s_cselect_b*", [](T a, T b, Scc scc) { return select(scc, a, b); });
+  sized("s_not_b*", [](T a) { return testNonZero(~a); });
   addLogic<T>(table, width);
 
-  sized("s_lshl_b#", [](T a, U32 count) { return testNonZero(a << count); });
-  sized("s_lshr_b#", [](T a, U32 count) { return testNonZero(a >> count); });
-  sized("s_ashr_i#", [](Signed a, U32 count) { return testNonZero(a >> count); });
-  sized("s_bfm_b#", [](U32 size, U32 offset) { return (bitAt<T>(size) - 1) << offset; });
-  sized("s_bfe_u#", extractField<T>);
-  sized("s_bfe_i#", extractField<Signed>);
-  sized("s_brev_b#", [](T a) { return reverseBits(a); });
+  sized("s_lshl_b*", [](T a, U32 count) { return testNonZero(a << count); });
+  sized("s_lshr_b*", [](T a, U32 count) { return testNonZero(a >> count); });
+  sized("s_ashr_i*", [](Signed a, U32 count) { return testNonZero(a >> count); });
+  sized("s_bfm_b*", [](U32 size, U32 offset) { return (bitAt<T>(size) - 1) << offset; });
+  sized("s_bfe_u*", extractField<T>);
+  sized("s_bfe_i*", extractField<Signed>);
+  sized("s_brev_b*", [](T a) { return reverseBits(a); });
 
-  sized("s_bitset0_b#", [](Old<T> old, U32 position) { return T{old} & ~bitAt<T>(position); });
-  sized("s_bitset1_b#", [](Old<T> old, U32 position) { return T{old} | bitAt<T>(position); });
-  sized("s_bitcmp0_b#", [](T a, U32 position) { return (a & bitAt<T>(position)) == 0; });
-  sized("s_bitcmp1_b#", [](T a, U32 position) { return (a & bitAt<T>(position)) != 0; });
+  sized("s_bitset0_b*", [](Old<T> old, U32 position) { return T{old} & ~bitAt<T>(position); });
+  sized("s_bitset1_b*", [](Old<T> old, U32 position) { return T{old} | bitAt<T>(position); });
+  sized("s_bitcmp0_b*", [](T a, U32 position) { return (a & bitAt<T>(position)) == 0; });
+  sized("s_bitcmp1_b*", [](T a, U32 position) { return (a & bitAt<T>(position)) != 0; });
 
-  sized("s_bcnt0_i32_b#", [](T a) { return testNonZero(popCount(~a)); });
-  sized("s_bcnt1_i32_b#", [](T a) { return testNonZero(popCount(a)); });
-  sized("s_ff0_i32_b#", [](T a) { return firstFromBelow(~a); });
-  sized("s_ff1_i32_b# s_ctz_i32_b#", firstFromBelow<T>);
-  sized("s_flbit_i32_b# s_clz_i32_u#", firstFromAbove<T>);
-  sized("s_wqm_b#", [](T a) { return testNonZero(busyQuads(a) * 15); });
-  sized("s_quadmask_b#", quadMask<T>);
+  sized("s_bcnt0_i32_b*", [](T a) { return testNonZero(popCount(~a)); });
+  sized("s_bcnt1_i32_b*", [](T a) { return testNonZero(popCount(a)); });
+  sized("s_ff0_i32_b*", [](T a) { return firstFromBelow(~a); });
+  sized("s_ff1_i32_b* s_ctz_i32_b*", firstFromBelow<T>);
+  sized("s_flbit_i32_b* s_clz_i32_u*", firstFromAbove<T>);
+  sized("s_wqm_b*", [](T a) { return testNonZero(busyQuads(a) * 15); });
+  sized("s_quadmask_b*", quadMask<T>);
 }
 
 } // namespace

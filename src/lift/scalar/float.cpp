@@ -25,18 +25,18 @@ void addOfFormat(Table& table, std::string_view width) {
     table.add(spell(pattern, width), arithmetic(formula));
   };
 
-  binary("s_add_f#", [](Lifter& /*lifter*/, F a, F b) { return a + b; });
-  binary("s_sub_f#", [](Lifter& /*lifter*/, F a, F b) { return a - b; });
-  binary("s_mul_f#", [](Lifter& /*lifter*/, F a, F b) { return a * b; });
-  binary("s_fmac_f#", [](Lifter& lifter, F a, F b) { return fma(a, b, read<F>(lifter, 0)); });
-  binary("s_min_f# s_min_num_f#", [](Lifter& lifter, F a, F b) { return minNumber(a, b, inIeeeMode(lifter)); });
-  binary("s_max_f# s_max_num_f#", [](Lifter& lifter, F a, F b) { return maxNumber(a, b, inIeeeMode(lifter)); });
-  sized("s_minimum_f#", minimum<F>);
-  sized("s_maximum_f#", maximum<F>);
-  sized("s_ceil_f#", [](F a) { return ceil(a); });
-  sized("s_floor_f#", [](F a) { return floor(a); });
-  sized("s_trunc_f#", [](F a) { return trunc(a); });
-  sized("s_rndne_f#", [](F a) { return roundEven(a); });
+  binary("s_add_f*", [](Lifter& /*lifter*/, F a, F b) { return a + b; });
+  binary("s_sub_f*", [](Lifter& /*lifter*/, F a, F b) { return a - b; });
+  binary("s_mul_f*", [](Lifter& /*lifter*/, F a, F b) { return a * b; });
+  binary("s_fmac_f*", [](Lifter& lifter, F a, F b) { return fma(a, b, read<F>(lifter, 0)); });
+  binary("s_min_f* s_min_num_f*", [](Lifter& lifter, F a, F b) { return minNumber(a, b, inIeeeMode(lifter)); });
+  binary("s_max_f* s_max_num_f*", [](Lifter& lifter, F a, F b) { return maxNumber(a, b, inIeeeMode(lifter)); });
+  sized("s_minimum_f*", minimum<F>);
+  sized("s_maximum_f*", maximum<F>);
+  sized("s_ceil_f*", [](F a) { return ceil(a); });
+  sized("s_floor_f*", [](F a) { return floor(a); });
+  sized("s_trunc_f*", [](F a) { return trunc(a); });
+  sized("s_rndne_f*", [](F a) { return roundEven(a); });
 
   struct Comparison {
     std::string_view name, negation;

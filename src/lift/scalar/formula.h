@@ -89,12 +89,4 @@ Semantics semanticsOf(Result (*formula)(Parameters...)) {
 
 void add(Table& table, std::string_view mnemonics, auto formula) { table.add(mnemonics, semanticsOf(+formula)); }
 
-/// `pattern` with every # replaced by `text`, for mnemonics that differ only in a type or a width.
-inline std::string spell(std::string_view pattern, std::string_view text) {
-  std::string spelled;
-  for (const char& letter : pattern)
-    spelled += letter == '#' ? text : std::string_view(&letter, 1);
-  return spelled;
-}
-
 } // namespace drywave::lift::scalar

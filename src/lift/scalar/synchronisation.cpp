@@ -7,8 +7,14 @@ namespace {
 
 using target::Generation;
 
-static_assert(std::to_underlying(ir::Counter::Tensor) == std::to_underlying(isa::Counter::Tensor),
-              "the IR numbers its counters as the decoder does");
+// The IR knows nothing of machine code, so it has counters of its own. A wait's bits pass from one set to the other.
+static_assert(bitOf(ir::Counter::Load) == bitOf(isa::Counter::Load) &&
+              bitOf(ir::Counter::Store) == bitOf(isa::Counter::Store) &&
+              bitOf(ir::Counter::Lds) == bitOf(isa::Counter::Lds) &&
+              bitOf(ir::Counter::Scalar) == bitOf(isa::Counter::Scalar) &&
+              bitOf(ir::Counter::Sample) == bitOf(isa::Counter::Sample) &&
+              bitOf(ir::Counter::Async) == bitOf(isa::Counter::Async) &&
+              bitOf(ir::Counter::Tensor) == bitOf(isa::Counter::Tensor));
 
 void wait(Lifter& lifter) {
   for (const auto [counters, outstanding] : isa::waitsOf(lifter.instruction(), lifter.target()))

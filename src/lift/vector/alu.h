@@ -41,7 +41,7 @@ public:
   /// From now on, sources are this element of a pair, as op_sel, op_sel_hi, neg_lo and neg_hi make it.
   void selectElement(Element element) { element_ = element; }
 
-  /// Writes a result of any type that `source` gives. A Bool goes to a mask.
+  /// Writes an integer or a float of any width.
   template <typename T>
   void write(T result);
   template <typename T>

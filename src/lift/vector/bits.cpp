@@ -1,4 +1,5 @@
 // Moves, logic, shifts and bit fields. Counts and selectors are nearly always constants, so the general formulas fold.
+#include "ir/elements.h"
 #include "lift/vector/families.h"
 
 namespace drywave::lift {
@@ -58,16 +59,12 @@ void lookUpSixteen(Lifter& lifter) {
   U64 upper = Width == 8 ? alu.source<U64>(0) : widen(alu.source<U32>(0));
   U64 lower = Width == 4 ? pack(alu.source<U32>(1), low(upper)) : alu.source<U64>(1);
   U64 indexes = alu.source<U64>(2);
-  Dwords result(Width / 2, lifter.constant(0));
+  Dwords entries;
   for (unsigned i = 0; i < 16; ++i) {
     U32 from = (low(indexes >> i * 4) & 15) * Width;
-    U32 entry = field(low(select(from < 64, (lower >> from) | (upper << 1 << ~from), upper >> from)), 0, Width);
-    unsigned dword = i * Width / 32, offset = i * Width % 32;
-    result[dword] = result[dword] | entry << offset;
-    if (offset + Width > 32)
-      result[dword + 1] = entry >> (32 - offset);
+    entries.push_back(field(low(select(from < 64, (lower >> from) | (upper << 1 << ~from), upper >> from)), 0, Width));
   }
-  alu.writeDwords(result);
+  alu.writeDwords(ir::packElements(entries, Width));
 }
 
 /// A count of bits before the first set one, or -1 when there is none.

@@ -4,13 +4,6 @@
 
 namespace drywave::lift {
 
-std::string spell(std::string_view pattern, std::string_view replacement) {
-  std::string text;
-  for (const char& letter : pattern)
-    text += letter == '*' ? replacement : std::string_view(&letter, 1);
-  return text;
-}
-
 void addVectorAlu(Table& table) {
   VectorTable vectorTable(table);
   for (auto* addFamily :

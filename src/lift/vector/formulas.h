@@ -1,4 +1,4 @@
-// Formulas that several families share. Scalar float instructions and float atomics use them too.
+// Formulas that several families share. Scalar floats and the matrix family use them too.
 #pragma once
 
 #include "lift/vector/types.h"

@@ -106,9 +106,7 @@ void VectorAlu::write16(U32 bits) {
 
 template <typename T>
 void VectorAlu::write(T result) {
-  if constexpr (std::same_as<T, Bool>)
-    lifter_->writeMask(lifter_->operand(0), lanes().where(result));
-  else if constexpr (isHalfWord<T>)
+  if constexpr (isHalfWord<T>)
     write16(finish(result));
   else if constexpr (T::type == ir::Type::B32)
     write32(finish(result));
@@ -131,7 +129,6 @@ void VectorAlu::writeHalf(T result, bool highHalf) {
   write32(merged(finish(result), {highHalf ? 16U : 0U, 16}));
 }
 
-template void VectorAlu::write(Bool);
 template void VectorAlu::write(U16);
 template void VectorAlu::write(I16);
 template void VectorAlu::write(U32);
@@ -147,7 +144,6 @@ template void VectorAlu::writePair(I16, I16);
 template void VectorAlu::writePair(Bf16, Bf16);
 template void VectorAlu::writePair(F16, F16);
 template void VectorAlu::writePair(F32, F32);
-template void VectorAlu::writeHalf(U16, bool);
 template void VectorAlu::writeHalf(Bf16, bool);
 template void VectorAlu::writeHalf(F16, bool);
 

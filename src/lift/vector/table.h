@@ -23,9 +23,6 @@ F16 withOverflowMode(Lifter& lifter, const auto& compute) {
   return select(isFinite(result), result, compute());
 }
 
-/// `pattern` with every `*` replaced, for instructions that come in several types: "v_min_*" and "f32".
-std::string spell(std::string_view pattern, std::string_view replacement);
-
 class VectorTable {
 public:
   explicit VectorTable(Table& table) : table_(&table) {}
