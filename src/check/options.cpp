@@ -1,14 +1,15 @@
 #include "check/options.h"
 
-#include "device/signature.h"
+#include "object/code_object.h"
+#include "object/kernel_names.h"
 #include "support/error.h"
+#include "support/number.h"
 #include "support/process.h"
 #include "support/text.h"
 
 #include <fnmatch.h>
 
 #include <algorithm>
-#include <charconv>
 
 namespace drywave::check {
 namespace {
@@ -17,21 +18,17 @@ constexpr const char *toolsVariable = "DRYWAVE_CHECK", *leaksVariable = "DRYWAVE
                      *seedVariable = "DRYWAVE_CHECK_SEED", *kernelsVariable = "DRYWAVE_CHECK_KERNELS",
                      *suppressionsVariable = "DRYWAVE_CHECK_SUPPRESSIONS";
 
-uint64_t parseSeed(const std::string& text) {
-  uint64_t seed = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
-  if (error != std::errc() || *end != '\0')
-    throw invalidInput("{}: '{}' is not a number", seedVariable, text);
-  return seed;
+uint64_t parseSeed(const std::string& text) try { return parseNumber(text); } catch (const Error& error) {
+  throw error.within(seedVariable);
 }
 
 } // namespace
 
 bool Options::chooses(std::string_view mangledName) const {
-  const object::Kernel kernel{.name = std::string(mangledName)};
+  const std::string name(mangledName);
   return kernels.empty() || std::ranges::any_of(kernels, [&](const std::string& pattern) {
-           return device::isNamed(kernel, pattern) || fnmatch(pattern.c_str(), kernel.name.c_str(), 0) == 0 ||
-                  fnmatch(pattern.c_str(), object::demangle(kernel.name).c_str(), 0) == 0;
+           return object::isNamed(name, pattern) || fnmatch(pattern.c_str(), name.c_str(), 0) == 0 ||
+                  fnmatch(pattern.c_str(), object::demangle(name).c_str(), 0) == 0;
          });
 }
 

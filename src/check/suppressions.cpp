@@ -1,7 +1,7 @@
 #include "check/suppressions.h"
 
 #include "check/finding.h"
-#include "device/signature.h"
+#include "object/kernel_names.h"
 #include "support/text.h"
 #include "support/text_file.h"
 
@@ -23,8 +23,8 @@ bool matches(const std::string& pattern, const std::string& text) {
 }
 
 bool namesFunction(const std::string& pattern, const std::string& name) {
-  return !name.empty() && (matches(pattern, name) || matches(pattern, object::demangle(name)) ||
-                           device::isNamed({.name = name}, pattern));
+  return !name.empty() &&
+         (matches(pattern, name) || matches(pattern, object::demangle(name)) || object::isNamed(name, pattern));
 }
 
 /// A file may be named by any end of its path.
