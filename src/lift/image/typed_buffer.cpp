@@ -52,7 +52,7 @@ Element locate(Lifter& lifter, const Form& form) {
           lifter.exec().where(place.room >= format.bytes())};
 }
 
-void load(Lifter& lifter, const Form& form) {
+void loadElement(Lifter& lifter, const Form& form) {
   const auto [format, swizzle, address, lanes] = locate(lifter, form);
   const Quad texel = format.load(memory::loadAccess(lifter, ir::Space::Global, 4), lanes, address);
   Dwords results;
@@ -64,7 +64,7 @@ void load(Lifter& lifter, const Form& form) {
     format.writeData(lifter.operand(0), results, form.d16);
 }
 
-void store(Lifter& lifter, const Form& form) {
+void storeElement(Lifter& lifter, const Form& form) {
   const auto [format, swizzle, address, lanes] = locate(lifter, form);
   const Dwords data = form.highHalf ? Dwords{format.widen(lifter.read(lifter.operand(0)) >> 16)}
                                     : format.readData(lifter.operand(0), form.channels, form.d16);
@@ -76,9 +76,10 @@ void store(Lifter& lifter, const Form& form) {
 
 void add(Table& table, std::string_view suffixes, const Form& form) {
   const std::string_view unit = form.namesFormat ? "tbuffer" : "buffer";
-  table.add(memory::prefixed(fmt::format("{}_load_", unit), suffixes), [form](Lifter& lifter) { load(lifter, form); });
+  table.add(memory::prefixed(fmt::format("{}_load_", unit), suffixes),
+            [form](Lifter& lifter) { loadElement(lifter, form); });
   table.add(memory::prefixed(fmt::format("{}_store_", unit), suffixes),
-            [form](Lifter& lifter) { store(lifter, form); });
+            [form](Lifter& lifter) { storeElement(lifter, form); });
 }
 
 } // namespace
