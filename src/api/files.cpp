@@ -1,6 +1,8 @@
 #include "api/handles.h"
 #include "device/signature.h"
+#include "inspect/figures.h"
 #include "inspect/listing.h"
+#include "inspect/target_choice.h"
 
 #include <deque>
 #include <set>
@@ -18,9 +20,8 @@ struct drywave_file {
   }
 
   const std::vector<drywave_kernel*>& kernelsFor(const char* targetName) {
-    const target::TargetId device = targetName != nullptr ? target::TargetId::parse(targetName) : defaultTarget();
-    if (!holdsCodeFor(device))
-      throw invalidInput("the file holds no code for {}, only for {}", device.str(), bundles_.front().targetNames());
+    const auto wanted = targetName != nullptr ? std::optional(target::TargetId::parse(targetName)) : std::nullopt;
+    const target::TargetId device = inspect::chooseTarget(bundles_, wanted, "the file");
     const std::scoped_lock lock(mutex_);
     if (!lists_.contains(device.str()))
       lists_.emplace(device.str(), listFor(device));
@@ -30,20 +31,6 @@ struct drywave_file {
   std::vector<const char*> targets;
 
 private:
-  bool holdsCodeFor(const target::TargetId& device) const {
-    return std::ranges::any_of(bundles_,
-                               [&](const object::Bundle& bundle) { return bundle.select(device) != nullptr; });
-  }
-
-  target::TargetId defaultTarget() const {
-    if (const target::TargetId usual = device::Options().target; holdsCodeFor(usual))
-      return usual;
-    for (const char* name : targets)
-      if (const std::optional<target::TargetId> known = target::TargetId::tryParse(name))
-        return *known;
-    throw unsupported("the file holds code only for {}, which drywave does not know", bundles_.front().targetNames());
-  }
-
   /// A template's kernel may be in several of a program's code objects.
   std::vector<drywave_kernel*> listFor(const target::TargetId& device) {
     std::vector<drywave_kernel*> list;
@@ -141,14 +128,14 @@ drywave_status drywave_kernel_get_info(drywave_kernel* kernel, drywave_kernel_in
   return call([&] {
     const object::Kernel& facts = *required(kernel, "kernel").kernel;
     const object::KernelDescriptor& descriptor = facts.descriptor;
-    const bool isUnified = kernel->unit->code.target()->has(target::Feature::UnifiedVgprFile);
+    const inspect::RegisterCounts registers = inspect::registersOf(&kernel->unit->code, facts);
     copyOut({.name = facts.name.c_str(),
              .signature = kernel->signature.c_str(),
              .target = kernel->unit->entry.targetName.c_str(),
              .wave_size = descriptor.waveSize,
-             .vgprs = facts.hasMetadata ? facts.vgprsUsed : descriptor.vgprs + (isUnified ? descriptor.accVgprs : 0),
-             .acc_vgprs = facts.hasMetadata ? facts.accVgprsUsed : descriptor.accVgprs,
-             .sgprs = facts.hasMetadata ? facts.sgprsUsed : descriptor.sgprs,
+             .vgprs = registers.vgprs,
+             .acc_vgprs = registers.accVgprs,
+             .sgprs = registers.sgprs,
              .lds_bytes = descriptor.ldsBytes,
              .scratch_bytes = descriptor.scratchBytes,
              .max_block_threads = facts.maxBlockThreads,

@@ -1,16 +1,13 @@
 #include "cli/bound_arguments.h"
 
+#include "cli/outputs.h"
 #include "support/file.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <filesystem>
 
 namespace drywave::cli {
 namespace {
 
-namespace fs = std::filesystem;
 using Kind = ArgumentSpec::Kind;
 using numerics::NumberType;
 
@@ -72,7 +69,7 @@ uint64_t BoundArguments::bindBuffer(const ArgumentSpec& spec, const object::Kern
 }
 
 void BoundArguments::addOutput(Output output) {
-  checkWritable(output.path);
+  checkOutput(output.path);
   if (output.path != "/dev/null" &&
       std::ranges::any_of(outputs_, [&](const Output& other) { return isSameFile(other.path, output.path); }))
     throw invalidInput("two arguments would both be written to {}", output.path);
@@ -86,23 +83,6 @@ void BoundArguments::writeOutputs() const {
     else
       writeFile(output.path, output.array.elements);
   }
-}
-
-void checkWritable(const std::string& path) {
-  if (isFolder(path))
-    throw invalidInput("the output {} is a folder", path);
-  const std::string folder = fs::absolute(path).parent_path();
-  if (!isFolder(folder))
-    throw invalidInput("cannot write {}: there is no folder {}", path, folder);
-  const bool exists = access(path.c_str(), F_OK) == 0;
-  if (access((exists && !isFile(path) ? path : folder).c_str(), W_OK) != 0)
-    throw invalidInput("cannot write {}: {}", path, std::generic_category().message(errno));
-}
-
-bool isSameFile(const std::string& first, const std::string& second) {
-  std::error_code error;
-  const fs::path resolved = fs::weakly_canonical(fs::absolute(first), error);
-  return error ? first == second : resolved == fs::weakly_canonical(fs::absolute(second), error);
 }
 
 } // namespace drywave::cli

@@ -29,8 +29,4 @@ private:
   std::vector<Output> outputs_;
 };
 
-/// Finds out before a long run what would spoil its end.
-void checkWritable(const std::string& path);
-bool isSameFile(const std::string& first, const std::string& second);
-
 } // namespace drywave::cli

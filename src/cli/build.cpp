@@ -1,6 +1,6 @@
 #include "workflow/build.h"
 
-#include "cli/assignment.h"
+#include "cli/shared_options.h"
 #include "cli/subcommand.h"
 #include "support/text.h"
 
@@ -28,16 +28,9 @@ public:
                })
         .repeatable();
     options.flag("--defaults", "Only each target's default variant", selection.onlyDefaults);
-    options
-        .value("--var", "NAME=VALUE", "Set one of the recipe's variables",
-               [this](const std::string& text) {
-                 const auto [name, value] = splitAssignment(text, "NAME=VALUE");
-                 variables_[name] = value;
-               })
-        .repeatable();
+    declareVariables(options, variables_);
     options.value("-j,--jobs", "N", "Compilers that run at once (default: one a core)", storeJobsIn(request_.jobs));
-    options.value("--toolchain", "DIR", "The compiler's installation (default: $ROCM_PATH, else the system's)",
-                  storeIn(toolchain_));
+    declareToolchain(options, toolchain_);
     options.flag("--json", "Print a report as JSON, in place of the candidates' folders", json_);
   }
 

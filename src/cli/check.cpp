@@ -2,9 +2,9 @@
 #include "check/code/whole_file.h"
 #include "cli/check_options.h"
 #include "cli/launcher.h"
+#include "cli/outputs.h"
 #include "cli/program_options.h"
 #include "cli/subcommand.h"
-#include "device/options.h"
 #include "toolchain/source.h"
 
 namespace drywave::cli {
@@ -56,6 +56,8 @@ private:
         throw invalidInput("--static has only the tools {}; {} needs a run", check::codeTools.str(), nameOf(tool));
     if (!program_.compile.request.sources.empty() || chosen.leaks || chosen.scheduleSeed)
       throw invalidInput("--static takes one file and runs nothing, so it has no sources, --leaks or --schedule-seed");
+    if (!program_.reportFile.empty())
+      checkOutput(program_.reportFile, {&file_, 1});
 
     const std::optional<target::TargetId>& arch = program_.run.arch;
     const check::Report report =
@@ -77,7 +79,7 @@ private:
     }
     program_.compile.request.sources = {file_};
     program_.compile.request.flags = program_.arguments;
-    return program_.compile.buildToRun(program_.run.arch.value_or(device::Options().target));
+    return program_.compile.buildToRun(program_.run.target());
   }
 
   std::optional<check::ToolSet> tools_;

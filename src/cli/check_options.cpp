@@ -1,5 +1,6 @@
 #include "cli/check_options.h"
 
+#include "cli/outputs.h"
 #include "support/file.h"
 #include "support/number.h"
 #include "support/text_file.h"
@@ -19,7 +20,7 @@ void CheckOptions::declare(Options& options) {
              noting([this](auto& file) { chosen.suppressions.add(decodeText(readFile(file)), file); }))
       .repeatable();
   options.value("--sarif", "FILE", "Write the findings as a SARIF log", noting([this](auto& file) {
-                  checkReportFile(file);
+                  checkOutput(file);
                   sarifFile_ = file;
                 }));
   options.value("--error-exitcode", "N", "The status when there are findings (default: 86; 0 to ignore them)",
@@ -37,12 +38,6 @@ int CheckOptions::conclude(const check::Report& report, int status) const {
   if (verdict == check::Verdict::Failed && errorExitCode_ != 0)
     return errorExitCode_;
   return verdict == check::Verdict::Unchecked && status != Interrupted ? Unsupported : status;
-}
-
-void checkReportFile(const std::string& path) {
-  const size_t slash = path.rfind('/');
-  if (isFolder(path) || (slash != path.npos && !isFolder(path.substr(0, slash + 1))))
-    throw invalidInput("cannot write the report to {}", path);
 }
 
 } // namespace drywave::cli

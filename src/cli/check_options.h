@@ -28,7 +28,4 @@ private:
   int errorExitCode_ = KernelFault;
 };
 
-/// Throws unless a file can be made there, so that a long run does not end with nowhere to report.
-void checkReportFile(const std::string& path);
-
 } // namespace drywave::cli

@@ -1,9 +1,7 @@
+#include "cli/outputs.h"
 #include "cli/shared_options.h"
 #include "cli/subcommand.h"
 #include "support/file.h"
-#include "support/text.h"
-
-#include <filesystem>
 
 namespace drywave::cli {
 namespace {
@@ -40,7 +38,9 @@ public:
                     appendTo(request.sources))
         .required()
         .repeatable();
-    options.value("--arch", "TARGET[,...]", "The targets (default: gfx942)", [this](auto& list) { addTargets(list); })
+    options
+        .value("--arch", "TARGET[,...]", "The targets (default: gfx942)",
+               forEachItem([&request](auto& name) { request.targets.push_back(target::TargetId::parse(name)); }))
         .repeatable()
         .defaultFrom("DRYWAVE_ARCH");
     options.choice("--emit", {"code-object", "bundle", "object", "exe", "asm", "hip"},
@@ -58,12 +58,12 @@ public:
   int run() override {
     toolchain::CompileRequest& request = compiler_.request;
     if (request.targets.empty() && emit_ != "hip")
-      addTargets("gfx942");
+      request.targets = {defaultTarget()};
     request.emit = emitKind();
-    checkOutput(output_);
+    checkOutput(output_, request.sources);
     if (!depfile_.empty())
-      checkOutput(depfile_);
-    if (!depfile_.empty() && std::filesystem::weakly_canonical(depfile_) == std::filesystem::weakly_canonical(output_))
+      checkOutput(depfile_, request.sources);
+    if (!depfile_.empty() && isSameFile(depfile_, output_))
       throw invalidInput("the depfile and the output are both {}", output_);
 
     const toolchain::Compiled compiled = toolchain::compile(compiler_.findToolchain(), request);
@@ -75,27 +75,10 @@ public:
   }
 
 private:
-  void addTargets(const std::string& list) {
-    for (const std::string& name : split(list, ','))
-      compiler_.request.targets.push_back(target::TargetId::parse(name));
-  }
-
   Emit emitKind() const {
     if (emit_.empty())
       return compiler_.request.targets.size() == 1 ? Emit::CodeObject : Emit::Bundle;
     return emitKinds.at(emit_);
-  }
-
-  /// Finds out before a long build what would spoil its end.
-  void checkOutput(const std::string& output) const {
-    if (isFolder(output))
-      throw invalidInput("the output {} is a folder", output);
-    if (const std::string folder = std::filesystem::path(output).parent_path(); !folder.empty() && !isFolder(folder))
-      throw invalidInput("cannot write {}: there is no folder {}", output, folder);
-    std::error_code ignored;
-    for (const std::string& source : compiler_.request.sources)
-      if (std::filesystem::equivalent(source, output, ignored))
-        throw invalidInput("the output {} would overwrite a source", output);
   }
 
   CompileOptions compiler_;

@@ -1,6 +1,7 @@
 #include "cli/filter_options.h"
 #include "cli/subcommand.h"
 #include "inspect/comparison.h"
+#include "support/text.h"
 
 #include <algorithm>
 
@@ -15,7 +16,7 @@ public:
     declareFilter(options, filter_);
     options
         .value("--fail-on", "GATE[,...]", "Exit with 1 if a kernel is worse in: " + join(inspect::gateNames()),
-               [this](auto& list) { addGates(list); })
+               forEachItem([this](auto& name) { addGate(name); }))
         .repeatable();
     options.flag("--json", "Print JSON", json_);
   }
@@ -34,13 +35,11 @@ public:
   }
 
 private:
-  void addGates(const std::string& list) {
+  void addGate(const std::string& name) {
     const std::vector<std::string> known = inspect::gateNames();
-    for (const std::string& name : split(list, ',')) {
-      if (std::ranges::find(known, name) == known.end())
-        throw invalidInput("'{}' is none of {}{}", name, join(known), didYouMean(name, known));
-      gates_.push_back(name);
-    }
+    if (std::ranges::find(known, name) == known.end())
+      throw invalidInput("'{}' is none of {}{}", name, join(known), didYouMean(name, known));
+    gates_.push_back(name);
   }
 
   std::string old_, new_;

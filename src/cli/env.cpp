@@ -1,3 +1,4 @@
+#include "cli/shared_options.h"
 #include "cli/subcommand.h"
 #include "support/process.h"
 #include "target/target.h"
@@ -20,8 +21,7 @@ public:
   void declare(Options& options) override {
     options.value("--arch", "TARGET", "The GPU to build for and to emulate (default: gfx942)",
                   [this](const std::string& name) { arch_ = target::TargetId::parse(name).str(); });
-    options.value("--toolchain", "DIR", "The real compiler's installation (default: $ROCM_PATH, else the system's)",
-                  storeIn(toolchain_));
+    declareToolchain(options, toolchain_);
   }
 
   int run() override {

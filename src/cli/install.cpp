@@ -1,6 +1,5 @@
 #include "package/install.h"
 
-#include "cli/assignment.h"
 #include "cli/subcommand.h"
 #include "inspect/json_writer.h"
 #include "support/file.h"
@@ -38,7 +37,7 @@ public:
     const package::Choice choice = choose(package, wishes_);
     const package::Strings warnings = warningsOn(choice);
     for (const std::string& warning : warnings)
-      fmt::print(stderr, "drywave: warning: {}\n", warning);
+      warn(warning);
 
     const package::Prefix::Outcome outcome = install(choice, prefix_, layout());
     for (const PackedCandidate* candidate : choice.candidates)

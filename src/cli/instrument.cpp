@@ -1,6 +1,6 @@
 #include "rewrite/instrument/instrument.h"
 
-#include "cli/bound_arguments.h"
+#include "cli/outputs.h"
 #include "cli/shared_options.h"
 #include "cli/subcommand.h"
 #include "object/container.h"
@@ -43,7 +43,7 @@ public:
         .required()
         .repeatable();
     options.value("-o,--output", "OUT", "Where to write the new code object", storeIn(output_)).required();
-    options.value("--arch", "A", "Which of the file's targets, where it has several",
+    options.value("--arch", "TARGET", "Which of the file's targets, where it has several",
                   [this](auto& name) { arch_ = target::TargetId::parse(name); });
     options.value("--kernel", "NAME", "Only this kernel, and what it may call", appendTo(options_.kernels))
         .repeatable();
@@ -60,8 +60,7 @@ public:
     const bool isBuiltIn = rewrite::isBuiltInProbe(probe_);
     if (!isBuiltIn && !isFile(probe_))
       throw invalidInput("the probe {} is no file, nor one of nop, count and memtrace", probe_);
-    if (isSameFile(output_, file_) || (!isBuiltIn && isSameFile(output_, probe_)))
-      throw invalidInput("the output {} would overwrite an input", output_);
+    checkOutput(output_, isBuiltIn ? std::vector{file_} : std::vector{file_, probe_});
     const object::CodeObject code = openCodeObject(file_, arch_);
     options_.probe = isBuiltIn ? probe_ : function_;
     options_.title = probe_.substr(probe_.rfind('/') + 1);

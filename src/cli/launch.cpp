@@ -2,11 +2,13 @@
 #include "cli/bound_arguments.h"
 #include "cli/check_options.h"
 #include "cli/output_diverted.h"
+#include "cli/outputs.h"
 #include "cli/shared_options.h"
 #include "cli/subcommand.h"
 #include "device/fault.h"
 #include "device/signature.h"
 #include "hostcall/run.h"
+#include "inspect/target_choice.h"
 #include "object/inventory.h"
 #include "profile/profiler.h"
 #include "profile/report.h"
@@ -23,8 +25,6 @@ namespace drywave::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-const char* const defaultTarget = "gfx942";
 
 /// Fills in as many dimensions as the text has, and returns their number.
 unsigned parseDimensions(const std::string& text, Dim3& size) {
@@ -46,10 +46,6 @@ void interruptOnCtrlC() {
       std::raise(signal);
   };
   sigaction(SIGINT, &action, nullptr);
-}
-
-bool holdsCodeFor(const std::vector<object::Bundle>& bundles, const target::TargetId& target) {
-  return std::ranges::any_of(bundles, [&](auto& bundle) { return bundle.select(target.asDevice()) != nullptr; });
 }
 
 class LaunchCommand : public Subcommand {
@@ -107,8 +103,7 @@ public:
     loadKernel(bundles, device, launch);
     const BoundArguments arguments(specs_, launch, device.memory());
     for (const BoundArguments::Output& output : arguments.outputs())
-      if (isSameFile(output.path, file_))
-        throw invalidInput("the output {} would overwrite the kernel's file", output.path);
+      checkOutput(output.path, {&file_, 1});
 
     if (suite)
       suite->beforeLaunch(launch);
@@ -180,22 +175,14 @@ private:
       return file_;
     compiler_.request.ptx.kernel = isPtx ? kernelName_ : "";
     compiler_.request.sources = {file_};
-    return compiler_.buildToRun(run_.arch.value_or(target::TargetId::parse(defaultTarget)));
+    return compiler_.buildToRun(run_.target());
   }
 
   target::TargetId chooseTarget(const std::vector<object::Bundle>& bundles) const {
-    const target::TargetId wanted = run_.arch.value_or(target::TargetId::parse(defaultTarget));
-    if (holdsCodeFor(bundles, wanted))
-      return wanted;
-    const object::Bundle& first = bundles.front();
-    if (run_.arch)
-      throw invalidInput("{} holds no code for {}, only for {}", file_, wanted.str(), first.targetNames());
-    for (const object::Entry& entry : first.entries)
-      if (entry.target) {
-        fmt::print(stderr, "drywave: {} holds no code for {}; using {}\n", file_, defaultTarget, entry.targetName);
-        return *entry.target;
-      }
-    throw unsupported("{} holds code only for {}, which drywave does not emulate", file_, first.targetNames());
+    const target::TargetId chosen = inspect::chooseTarget(bundles, run_.arch, file_);
+    if (chosen != run_.target())
+      fmt::print(stderr, "drywave: {} holds no code for {}; using {}\n", file_, run_.target().str(), chosen.str());
+    return chosen;
   }
 
   device::Options deviceOptions(const std::vector<object::Bundle>& bundles) const {

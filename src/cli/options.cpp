@@ -7,11 +7,18 @@
 
 namespace drywave::cli {
 
-ValueHandler appendEachTo(std::vector<std::string>& list) {
-  return [&list](const std::string& items) {
+ValueHandler forEachItem(ValueHandler handler) {
+  return [handler = std::move(handler)](const std::string& items) {
     for (const std::string& item : split(items, ','))
-      list.push_back(item);
+      handler(item);
   };
+}
+
+std::pair<std::string, std::string> splitAssignment(const std::string& text, std::string_view form) {
+  const size_t equals = text.find('=');
+  if (equals == std::string::npos)
+    throw invalidInput("'{}' is not {}", text, form);
+  return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
 Option& Option::required() {

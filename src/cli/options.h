@@ -23,8 +23,12 @@ inline ValueHandler storeJobsIn(unsigned& jobs) {
 inline ValueHandler appendTo(std::vector<std::string>& list) {
   return [&list](const std::string& value) { list.push_back(value); };
 }
-/// The same for each piece between commas.
-ValueHandler appendEachTo(std::vector<std::string>& list);
+/// Hands on each piece between commas.
+ValueHandler forEachItem(ValueHandler handler);
+inline ValueHandler appendEachTo(std::vector<std::string>& list) { return forEachItem(appendTo(list)); }
+
+/// The two sides of the first "=". `form` is for the error, as in "NAME=VALUE".
+std::pair<std::string, std::string> splitAssignment(const std::string& text, std::string_view form);
 
 struct Option {
   std::string names;     ///< "--kernel" or "-o,--output"; without a dash, a positional argument.

@@ -3,6 +3,7 @@
 #include "cli/subcommand.h"
 #include "inspect/json_writer.h"
 #include "support/text.h"
+#include "support/words.h"
 
 #include <set>
 
@@ -30,7 +31,7 @@ public:
   int run() override {
     const package::Packing packing = package::gather(request_);
     for (const std::string& warning : packing.warnings)
-      fmt::print(stderr, "drywave: warning: {}\n", warning);
+      warn(warning);
     for (const std::string& refusal : packing.refusals)
       fmt::print(stderr, "drywave: cannot pack: {}\n", refusal);
 
@@ -54,8 +55,7 @@ private:
     if (!omitted.empty())
       fmt::print(stderr, "drywave: left out as not redistributable: {}\n",
                  join(package::Strings(omitted.begin(), omitted.end())));
-    fmt::print(stderr, "drywave: packed {} candidate{} in {}\n", candidates.size(), candidates.size() == 1 ? "" : "s",
-               output_);
+    fmt::print(stderr, "drywave: packed {} in {}\n", counted(candidates.size(), "candidate"), output_);
   }
 
   void printJson(const package::Packing& packing, const std::string& hash) const {

@@ -1,7 +1,7 @@
 #include "cli/program_options.h"
 
-#include "cli/check_options.h"
 #include "cli/launcher.h"
+#include "cli/outputs.h"
 #include "device/options.h"
 #include "support/file.h"
 #include "support/number.h"
@@ -50,14 +50,12 @@ void ProgramOptions::declare(Options& options) {
       .defaultFrom("DRYWAVE_MEMORY");
   options.flag("--translate", "Translate the code of programs and libraries that lack the target", translate);
   compile.declare(options);
-  options.value("--report", "FILE", "Write the launches and faults of all processes as JSON", [this](auto& file) {
-    checkReportFile(file);
-    reportFile = file;
-  });
+  options.value("--report", "FILE", "Write the launches and faults of all processes as JSON", storeIn(reportFile));
 }
 
 Command ProgramOptions::command(std::string_view subcommand) {
-  device::parseEngine(run.engine);
+  if (!reportFile.empty())
+    checkOutput(reportFile, compile.request.sources);
   Command command{arguments, run.environment()};
   if (translate)
     translateAtLoadTime(command);
@@ -70,8 +68,7 @@ Command ProgramOptions::command(std::string_view subcommand) {
       throw invalidInput("{0} is a program, not a source; run it with 'drywave {1} -- {0}'", sources.front(),
                          subcommand);
     compile.request.emit = toolchain::Emit::Executable;
-    command.arguments.insert(command.arguments.begin(),
-                             compile.buildToRun(run.arch.value_or(device::Options().target)));
+    command.arguments.insert(command.arguments.begin(), compile.buildToRun(run.target()));
   }
   if (command.arguments.empty())
     throw invalidInput("{} needs sources to compile, or '--' and a program", subcommand);

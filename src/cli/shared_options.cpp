@@ -1,5 +1,6 @@
 #include "cli/shared_options.h"
 
+#include "device/options.h"
 #include "engine/cuda/card.h"
 
 #include <charconv>
@@ -19,6 +20,23 @@ double parseSeconds(const std::string& text) {
 }
 
 } // namespace
+
+target::TargetId defaultTarget() { return device::Options().target; }
+
+void declareToolchain(Options& options, std::string& folder) {
+  options.value("--toolchain", "DIR", "The ROCm or LLVM installation to use (default: $ROCM_PATH, else the system's)",
+                storeIn(folder));
+}
+
+void declareVariables(Options& options, workflow::Variables& variables) {
+  options
+      .value("--var", "NAME=VALUE", "Set one of the recipe's variables",
+             [&variables](const std::string& text) {
+               const auto [name, value] = splitAssignment(text, "NAME=VALUE");
+               variables[name] = value;
+             })
+      .repeatable();
+}
 
 void RunOptions::declare(Options& options) {
   options
@@ -58,8 +76,7 @@ std::map<std::string, std::optional<std::string>> RunOptions::environment() cons
 }
 
 void CompileOptions::declare(Options& options) {
-  options.value("--toolchain", "DIR", "The ROCm or LLVM installation to use (default: $ROCM_PATH, else the system's)",
-                storeIn(toolchainFolder));
+  declareToolchain(options, toolchainFolder);
   options.flag("--sycl", "C++ sources are SYCL, which DPC++ compiles", request.sycl);
   options.value("-I", "DIR", "Add a folder to the include path", appendTo(request.includeFolders)).repeatable();
   options.value("-D", "NAME[=VALUE]", "Define a macro", appendTo(request.defines)).repeatable();

@@ -4,10 +4,18 @@
 #include "cli/options.h"
 #include "target/target.h"
 #include "toolchain/compile.h"
+#include "workflow/variables.h"
 
 #include <map>
 
 namespace drywave::cli {
+
+/// The GPU of a user who names none.
+target::TargetId defaultTarget();
+
+void declareToolchain(Options& options, std::string& folder);
+/// --var, for the commands that read a recipe.
+void declareVariables(Options& options, workflow::Variables& variables);
 
 /// --arch, --engine, --threads, --timeout and --numerics, for whatever runs kernels.
 struct RunOptions {
@@ -21,6 +29,7 @@ struct RunOptions {
   /// All but --arch.
   void declareEngine(Options& options, std::vector<std::string> engines);
 
+  target::TargetId target() const { return arch.value_or(defaultTarget()); }
   /// The same choices as DRYWAVE_* variables, for the runtime inside another process.
   std::map<std::string, std::optional<std::string>> environment() const;
 };

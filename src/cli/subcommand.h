@@ -18,6 +18,9 @@ public:
   virtual int run() = 0;
 };
 
+/// On standard error.
+void warn(const std::string& warning);
+
 struct SubcommandInfo {
   std::string_view name;
   std::string_view summary;

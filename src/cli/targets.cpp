@@ -1,12 +1,13 @@
+#include "cli/shared_options.h"
 #include "cli/subcommand.h"
 #include "lift/coverage.h"
+#include "support/parallel.h"
 #include "support/text.h"
 #include "toolchain/capabilities.h"
 
 #include <nlohmann/json.hpp>
 
 #include <cmath>
-#include <future>
 
 namespace drywave::cli {
 namespace {
@@ -116,12 +117,13 @@ void printCoverage(std::span<const Target* const> targets, std::span<const lift:
 class Targets : public Subcommand {
 public:
   void declare(Options& options) override {
-    options.value("--arch", "TARGET[,...]", "Only these targets (default: all)", [this](auto& list) { add(list); })
+    options
+        .value("--arch", "TARGET[,...]", "Only these targets (default: all)",
+               forEachItem([this](auto& name) { targets_.push_back(target::TargetId::parse(name).target); }))
         .repeatable();
     options.flag("--coverage", "Count the mnemonics that run, and list those that do not", coverage_);
     options.flag("--compilable", "Only those that the compiler knows", compilable_);
-    options.value("--toolchain", "DIR", "The compiler for --compilable (default: $ROCM_PATH, else the system's)",
-                  storeIn(toolchainFolder_));
+    declareToolchain(options, toolchainFolder_);
     options.flag("--json", "Print JSON", json_);
   }
 
@@ -142,11 +144,6 @@ public:
   }
 
 private:
-  void add(const std::string& list) {
-    for (const std::string& name : split(list, ','))
-      targets_.push_back(target::TargetId::parse(name).target);
-  }
-
   void keepCompilable() {
     const toolchain::Toolchain toolchain = toolchain::Toolchain::find(toolchainFolder_);
     const std::vector<const Target*> known = toolchain::compilableTargets(toolchain);
@@ -155,14 +152,8 @@ private:
   }
 
   std::vector<lift::Coverage> measure() const {
-    std::vector<std::future<lift::Coverage>> pending;
-    pending.reserve(targets_.size());
-    for (const Target* target : targets_)
-      pending.push_back(std::async(std::launch::async, lift::coverageOf, std::cref(*target)));
-    std::vector<lift::Coverage> coverages;
-    coverages.reserve(pending.size());
-    for (std::future<lift::Coverage>& coverage : pending)
-      coverages.push_back(coverage.get());
+    std::vector<lift::Coverage> coverages(targets_.size());
+    forEachInParallel(targets_.size(), 0, [&](size_t i) { coverages[i] = lift::coverageOf(*targets_[i]); });
     return coverages;
   }
 

@@ -1,14 +1,15 @@
 #include "rewrite/translate/translate.h"
 
+#include "cli/outputs.h"
 #include "cli/subcommand.h"
 #include "inspect/item.h"
 #include "inspect/json_writer.h"
 #include "object/offload_bundle.h"
 #include "support/error.h"
 #include "support/parallel.h"
+#include "support/words.h"
 
 #include <algorithm>
-#include <filesystem>
 
 namespace drywave::cli {
 namespace {
@@ -43,8 +44,7 @@ public:
   }
 
   int run() override {
-    if (std::error_code ignored; std::filesystem::equivalent(file_, output_, ignored))
-      throw invalidInput("the output {} would overwrite the input", output_);
+    checkOutput(output_, {&file_, 1});
     std::vector<Job> jobs = chooseSources();
     forEachInParallel(jobs.size(), 0, [&](size_t index) { translate(jobs[index], jobs.size() > 1); });
     Bytes contents;
@@ -94,9 +94,8 @@ private:
 
   void printText(std::span<const Job> jobs) const {
     for (const Job& job : jobs)
-      fmt::print(stderr, "{}{} to {}: {} kernel{}{}\n", jobs.size() > 1 ? job.place.str() + ", " : "",
-                 job.source.targetName, to_.str(), job.kernels, job.kernels == 1 ? "" : "s",
-                 job.hasVirtualLds ? ", with virtual LDS" : "");
+      fmt::print(stderr, "{}{} to {}: {}{}\n", jobs.size() > 1 ? job.place.str() + ", " : "", job.source.targetName,
+                 to_.str(), counted(job.kernels, "kernel"), job.hasVirtualLds ? ", with virtual LDS" : "");
   }
 
   void printJson(std::span<const Job> jobs) const {

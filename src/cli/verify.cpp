@@ -1,7 +1,7 @@
 #include "verify/verify.h"
 
-#include "cli/bound_arguments.h"
 #include "cli/output_diverted.h"
+#include "cli/outputs.h"
 #include "cli/shared_options.h"
 #include "cli/subcommand.h"
 #include "support/file.h"
@@ -57,11 +57,11 @@ public:
       if (!file.empty() && request_.shards != 0)
         throw invalidInput("a shard judges nothing, so --junit and --html go with --merge");
       if (!file.empty())
-        checkWritable(file);
+        checkOutput(file);
     }
     const verify::Report report = runQuietly();
     for (const std::string& warning : report.warnings)
-      fmt::print(stderr, "drywave: warning: {}\n", printable(warning));
+      warn(warning);
     fmt::print(stderr, "drywave: {}, {} from earlier\n", counted(report.runs, "run"), report.reused);
     if (!junitFile_.empty())
       writeFile(junitFile_, report.junit());

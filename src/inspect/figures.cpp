@@ -2,6 +2,15 @@
 
 namespace drywave::inspect {
 
+RegisterCounts registersOf(const object::CodeObject* code, const object::Kernel& kernel) {
+  if (kernel.hasMetadata)
+    return {kernel.vgprsUsed, kernel.accVgprsUsed, kernel.sgprsUsed};
+  // What the wave is given stands in for what it uses, and is counted in the same way.
+  const object::KernelDescriptor& given = kernel.descriptor;
+  const bool isUnified = code->target()->has(target::Feature::UnifiedVgprFile);
+  return {given.vgprs + (isUnified ? given.accVgprs : 0), given.accVgprs, given.sgprs};
+}
+
 Figures figuresOf(const Item& item, const object::Function& function) {
   Figures figures;
   if (item.code() != nullptr)
@@ -16,17 +25,13 @@ Figures figuresOf(const Item& item, const object::Function& function) {
   figures.waveSize = descriptor.waveSize;
   figures.maxBlockThreads = kernel.maxBlockThreads;
   figures.kernargBytes = kernel.kernargBytes;
+  const RegisterCounts registers = registersOf(item.code(), kernel);
+  figures.vgprs = registers.vgprs;
+  figures.accVgprs = registers.accVgprs;
+  figures.sgprs = registers.sgprs;
   if (kernel.hasMetadata) {
-    figures.vgprs = kernel.vgprsUsed;
-    figures.accVgprs = kernel.accVgprsUsed;
-    figures.sgprs = kernel.sgprsUsed;
     figures.vgprSpills = kernel.vgprSpills;
     figures.sgprSpills = kernel.sgprSpills;
-  } else { // What the wave is given stands in for what it uses, and is counted in the same way.
-    const bool unified = item.code()->target()->has(target::Feature::UnifiedVgprFile);
-    figures.vgprs = descriptor.vgprs + (unified ? descriptor.accVgprs : 0);
-    figures.accVgprs = descriptor.accVgprs;
-    figures.sgprs = descriptor.sgprs;
   }
   if (item.code() != nullptr) {
     const object::Occupancy occupancy = object::occupancyOf(*item.code(), kernel);

@@ -13,6 +13,13 @@ using Count = std::optional<uint64_t>;
 
 inline std::string textOf(Count count) { return count ? std::to_string(*count) : "-"; }
 
+struct RegisterCounts {
+  uint32_t vgprs, accVgprs, sgprs;
+};
+
+/// As the metadata counts them. `code` is needed only for a kernel that has none.
+RegisterCounts registersOf(const object::CodeObject* code, const object::Kernel& kernel);
+
 struct Figures {
   Count vgprs, accVgprs, sgprs, vgprSpills, sgprSpills, lds, scratch, occupancy;
   Count waveSize, maxBlockThreads, kernargBytes, codeBytes;

@@ -1,5 +1,6 @@
 #include "inspect/listing.h"
 
+#include "isa/control_flow.h"
 #include "isa/decoder.h"
 
 #include <fmt/format.h>
@@ -7,17 +8,6 @@
 #include <cstring>
 
 namespace drywave::inspect {
-namespace {
-
-std::optional<uint64_t> branchTargetOf(const isa::Instruction& instruction) {
-  const std::string_view mnemonic = instruction.mnemonic;
-  const bool relative = instruction.encoding == isa::Encoding::Sopp || instruction.encoding == isa::Encoding::Sopk;
-  if (!relative || !(mnemonic.contains("branch") || mnemonic.starts_with("s_call")))
-    return std::nullopt;
-  return instruction.next() + 4 * int64_t{static_cast<int16_t>(instruction.words[0])};
-}
-
-} // namespace
 
 void forEachInstruction(const object::CodeObject& code, const object::Function& function,
                         const std::function<void(const ListedInstruction&)>& visit) {
@@ -30,8 +20,8 @@ void forEachInstruction(const object::CodeObject& code, const object::Function& 
     if (!instruction)
       break;
     const std::span words(instruction->words.data(), instruction->size / 4);
-    visit({address, fmt::format("{:08x}", fmt::join(words, " ")), instruction->text, branchTargetOf(*instruction),
-           code.sourceLines(address)});
+    visit({address, fmt::format("{:08x}", fmt::join(words, " ")), instruction->text,
+           isa::relativeTargetOf(*instruction), code.sourceLines(address)});
     offset += instruction->size;
   }
   for (uint32_t word = 0; offset < end; offset += sizeof(word), word = 0) {

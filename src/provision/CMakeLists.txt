@@ -1,4 +1,4 @@
-drywave_library(provision USES support target object toolchain workflow package)
+drywave_library(provision USES support target object inspect toolchain workflow package)
 set_property(SOURCE pack.cpp PROPERTY COMPILE_DEFINITIONS DRYWAVE_VERSION="${PROJECT_VERSION}")
 
 # The time goes into the programs that this library starts.

@@ -4,7 +4,6 @@
 #include "support/error.h"
 #include "support/file.h"
 #include "support/installation.h"
-#include "support/process.h"
 #include "support/text_file.h"
 #include "support/wildcards.h"
 #include "toolchain/packed.h"
@@ -19,11 +18,6 @@ using Strings = std::vector<std::string>;
 
 const fs::path licenceFolder = "share/licenses";
 
-std::string ask(const toolchain::Toolchain& toolchain, const std::string& option) {
-  const std::string answer = runProcess({{toolchain.compiler, option}}).output;
-  return answer.substr(0, answer.find('\n'));
-}
-
 std::set<std::string> valuesOf(const std::map<std::string, std::string>& map) {
   std::set<std::string> values;
   for (const auto& [key, value] : map)
@@ -35,7 +29,7 @@ std::set<std::string> valuesOf(const std::map<std::string, std::string>& map) {
 std::set<std::string> hostPackages(const toolchain::Toolchain& toolchain) {
   Strings files{"/usr/include/stdio.h", "/usr/include/linux/errno.h"};
   for (const std::string name : {"libstdc++.a", "crtbeginS.o"})
-    files.push_back(fs::weakly_canonical(ask(toolchain, "-print-file-name=" + name)));
+    files.push_back(fs::weakly_canonical(toolchain.ask("-print-file-name=" + name)));
   const std::map<std::string, std::string> owners = debian::ownersOf(files);
   return owners.size() == files.size() ? valuesOf(owners) : std::set<std::string>();
 }
@@ -73,7 +67,7 @@ void addCompiler(Staging& staging, const toolchain::Toolchain& toolchain) {
   if (!staging.has("bin/ld.lld"))
     throw invalidInput("there is no ld.lld beside {}; install lld", compiler.string());
 
-  const fs::path resources = ask(toolchain, "-print-resource-dir");
+  const fs::path resources = toolchain.ask("-print-resource-dir");
   if (!isFolder(resources / "include"))
     throw invalidInput("{} has no headers of its own in '{}'", compiler.string(), resources.string());
   for (const char* pattern : {"include", "lib/*/*builtins*", "lib/*/clang_rt.crt*"})

@@ -90,12 +90,7 @@ std::string_view Installation::kind() const {
   return parts.hipRoot == root && root != "/usr" ? "rocm" : "clang";
 }
 
-std::string Installation::version() const {
-  const ProcessResult result = runProcess({{compiler(), "--version"}});
-  if (!result.status.succeeded())
-    throw invalidInput("{} does not start: {}", compiler(), split(result.errors, '\n').front());
-  return split(result.output, '\n').front();
-}
+std::string Installation::version() const { return toolchain::versionOf(compiler()); }
 
 std::string Installation::hipVersion() const { return parts.hipRoot.empty() ? "" : toolchain::hipVersionOf(parts); }
 

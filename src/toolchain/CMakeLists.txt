@@ -1,5 +1,5 @@
 drywave_library(toolchain USES support target object ptx LIBRARIES Threads::Threads)
-set_property(SOURCE capabilities.cpp PROPERTY COMPILE_DEFINITIONS DRYWAVE_LLVM_PROGRAMS="${LLVM_TOOLS_BINARY_DIR}")
+set_property(SOURCE toolchain.cpp PROPERTY COMPILE_DEFINITIONS DRYWAVE_LLVM_PROGRAMS="${LLVM_TOOLS_BINARY_DIR}")
 
 # This folder and the PTX translator decide what compilers are given, so a change to them must outdate every cached build.
 file(GLOB sources *.cpp ../ptx/*.cpp)

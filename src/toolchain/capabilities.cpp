@@ -1,29 +1,16 @@
 #include "toolchain/capabilities.h"
 
 #include "support/error.h"
-#include "support/file.h"
-#include "support/installation.h"
 #include "support/process.h"
-#include "toolchain/packed.h"
+#include "support/text.h"
 
 namespace drywave::toolchain {
 
-std::string compilerIn(const std::string& root) {
-  for (const char* folder : {"lib/llvm/bin", "llvm/bin", "bin"})
-    for (const char* name : {"clang-22", "clang", "clang++", "amdclang", "amdclang++"})
-      if (std::string path = fmt::format("{}/{}/{}", root, folder, name); isFile(path))
-        return path;
-  return {};
-}
-
-std::string ownCompiler() {
-  if (packed::isRoot(installation::root()))
-    return compilerIn(installation::root());
-  if (const std::string builtWith = DRYWAVE_LLVM_PROGRAMS "/clang"; isFile(builtWith))
-    return builtWith;
-  if (std::optional<std::string> found = findProgram("clang-22"))
-    return *found;
-  throw invalidInput("no compiler was found: install clang-22, or name a toolchain with --toolchain or ROCM_PATH");
+std::string versionOf(const std::string& compiler) {
+  const ProcessResult result = runProcess({{compiler, "--version"}});
+  if (!result.status.succeeded())
+    throw invalidInput("{} does not start: {}", compiler, split(result.errors, '\n').front());
+  return split(result.output, '\n').front();
 }
 
 std::vector<const target::Target*> compilableTargets(const Toolchain& toolchain) {

@@ -1,3 +1,4 @@
+// What a compiler says of itself.
 #pragma once
 
 #include "target/target.h"
@@ -7,11 +8,8 @@
 
 namespace drywave::toolchain {
 
-/// The clang of the installation in that folder. Empty when it has none.
-std::string compilerIn(const std::string& root);
-
-/// The clang that was packed with drywave, else that of the LLVM that it was built with. ROCM_PATH has no say.
-std::string ownCompiler();
+/// The first line of its --version.
+std::string versionOf(const std::string& compiler);
 
 /// Those of drywave's targets that the compiler knows. A compiler without the AMDGPU back end is an error.
 std::vector<const target::Target*> compilableTargets(const Toolchain& toolchain);

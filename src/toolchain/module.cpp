@@ -4,8 +4,8 @@
 
 #include "ptx/library.h"
 #include "support/hash.h"
-#include "support/process.h"
 #include "support/text.h"
+#include "toolchain/capabilities.h"
 #include "toolchain/device_code.h"
 #include "toolchain/sycl.h"
 #include "toolchain/sycl_code.h"
@@ -117,11 +117,7 @@ std::string assemblyOf(const Toolchain& toolchain, const ModuleRequest& request)
 }
 
 CompilerIdentity identify(const Toolchain& toolchain) {
-  const ProcessResult answer = runProcess({{toolchain.compiler, "--version"}});
-  if (!answer.status.succeeded())
-    throw invalidInput("{} does not tell its version: {}", toolchain.compiler, answer.errors);
-  const std::string version = split(answer.output, '\n').front();
-
+  const std::string version = versionOf(toolchain.compiler);
   Hasher hash;
   hash.add(version).add(MappedFile(toolchain.compiler).bytes());
   std::error_code ignored;

@@ -4,7 +4,6 @@
 #include "support/file.h"
 #include "support/installation.h"
 #include "support/process.h"
-#include "toolchain/capabilities.h"
 #include "toolchain/hip_support.h"
 #include "toolchain/packed.h"
 #include "toolchain/sycl.h"
@@ -65,9 +64,32 @@ Toolchain inFolder(const std::string& folder, std::string_view origin) {
 
 } // namespace
 
+std::string compilerIn(const std::string& root) {
+  for (const char* folder : {"lib/llvm/bin", "llvm/bin", "bin"})
+    for (const char* name : {"clang-22", "clang", "clang++", "amdclang", "amdclang++"})
+      if (std::string path = fmt::format("{}/{}/{}", root, folder, name); isFile(path))
+        return path;
+  return {};
+}
+
+std::string ownCompiler() {
+  if (packed::isRoot(installation::root()))
+    return compilerIn(installation::root());
+  if (const std::string builtWith = DRYWAVE_LLVM_PROGRAMS "/clang"; isFile(builtWith))
+    return builtWith;
+  if (std::optional<std::string> found = findProgram("clang-22"))
+    return *found;
+  throw invalidInput("no compiler was found: install clang-22, or name a toolchain with --toolchain or ROCM_PATH");
+}
+
+std::string Toolchain::ask(const std::string& option) const {
+  const std::string answer = runProcess({{compiler, option}}).output;
+  return answer.substr(0, answer.find('\n'));
+}
+
 std::string Toolchain::findTool(const std::string& name) const {
-  const std::string answer = runProcess({{compiler, "-print-prog-name=" + name}}).output;
-  return answer.empty() ? name : answer.substr(0, answer.find('\n'));
+  const std::string answer = ask("-print-prog-name=" + name);
+  return answer.empty() ? name : answer;
 }
 
 Toolchain Toolchain::find(const std::string& folder) {

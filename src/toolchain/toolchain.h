@@ -18,12 +18,20 @@ struct Toolchain {
   /// The folder that was named, if DPC++ is in it. sycl.h finds any other.
   std::string syclRoot;
 
+  /// The first line that the compiler prints for an option such as -print-resource-dir.
+  std::string ask(const std::string& option) const;
   /// The path of a program that came with the compiler, or else its bare name.
   std::string findTool(const std::string& name) const;
 
-  /// The toolchain in `folder` if that is not empty, else in $ROCM_PATH, else in /opt/rocm, else the system's.
-  /// What a folder lacks besides the compiler comes from the system.
+  /// The toolchain in `folder` if that is not empty, else in $ROCM_PATH, else the one that drywave was packed with,
+  /// else in /opt/rocm, else the system's. What a folder lacks besides the compiler comes from the system.
   static Toolchain find(const std::string& folder = {});
 };
+
+/// The clang of the installation in that folder. Empty when it has none.
+std::string compilerIn(const std::string& root);
+
+/// The clang that was packed with drywave, else that of the LLVM that it was built with. ROCM_PATH has no say.
+std::string ownCompiler();
 
 } // namespace drywave::toolchain

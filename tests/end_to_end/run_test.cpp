@@ -151,7 +151,7 @@ TEST_F(RunCommand, RejectsBadUsage) {
       {{"run", "absent.hip"}, "absent.hip"},
       {{"run", "--", "./absent"}, "cannot run ./absent"},
       {{"run", "/bin/true"}, "drywave run -- /bin/true"},
-      {{"run", "--report", "absent/report.json", "--", "true"}, "cannot write the report"}};
+      {{"run", "--report", "absent/report.json", "--", "true"}, "there is no folder absent"}};
   for (const auto& [arguments, complaint] : cases) {
     const Outcome outcome = workspace.drywave(arguments);
     EXPECT_EQ(outcome.status, 2) << outcome;

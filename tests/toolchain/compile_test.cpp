@@ -124,7 +124,7 @@ TEST_F(Compile, RefusesWhatCannotBeMade) {
   expectFailure("a.cl --arch gfx942,gfx1100 --emit code-object -o out", 2, "is for one target");
   expectFailure("a.cl --arch gfx942,gfx942 -o out", 2, "given twice");
   expectFailure("a.cl --arch gfx1250 -o out -- -mwavefrontsize64", 2, "gfx1250 has no wave64");
-  expectFailure("a.cl -o ./a.cl", 2, "would overwrite a source");
+  expectFailure("a.cl -o ./a.cl", 2, "would overwrite an input");
   expectFailure("a.cl -o none/out", 2, "there is no folder none");
   expectFailure("a.cl --emit hip -o out", 87, "--emit hip");
   EXPECT_FALSE(has("out"));
