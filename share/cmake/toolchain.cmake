@@ -2,7 +2,8 @@
 #
 #   cmake -B build --toolchain PREFIX/share/drywave/cmake/toolchain.cmake -DCMAKE_HIP_ARCHITECTURES=gfx942
 
-get_filename_component(_drywave_rocm "${CMAKE_CURRENT_LIST_DIR}/../../../lib/drywave/rocm" ABSOLUTE)
+get_filename_component(_drywave_prefix "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
+set(_drywave_rocm "${_drywave_prefix}/lib/drywave/rocm")
 if(NOT EXISTS "${_drywave_rocm}/bin/hipcc")
   message(FATAL_ERROR "${_drywave_rocm}/bin/hipcc is missing; use the toolchain file of a drywave that has been built")
 endif()
@@ -18,6 +19,17 @@ elseif(NOT CMAKE_CXX_COMPILER AND "$ENV{CXX}" MATCHES "^(hipcc|amdclang\\+\\+)$"
 elseif(NOT CMAKE_CXX_COMPILER AND "$ENV{CXX}" STREQUAL "")
   set(CMAKE_CXX_COMPILER "${_drywave_rocm}/bin/amdclang++")
 endif()
+
+# The system may have no C compiler and no binutils. The tarball brings LLVM's.
+if(NOT CMAKE_C_COMPILER AND "$ENV{CC}" STREQUAL "")
+  set(CMAKE_C_COMPILER "${_drywave_rocm}/bin/amdclang")
+endif()
+foreach(_drywave_tool ar nm objcopy objdump ranlib readelf strip)
+  string(TOUPPER CMAKE_${_drywave_tool} _drywave_variable)
+  if(EXISTS "${_drywave_prefix}/bin/llvm-${_drywave_tool}")
+    set(${_drywave_variable} "${_drywave_prefix}/bin/llvm-${_drywave_tool}" CACHE FILEPATH "Path to a program.")
+  endif()
+endforeach()
 
 # Projects set search paths of their own, so the packages are named outright.
 set(hip_DIR "${_drywave_rocm}/lib/cmake/hip")

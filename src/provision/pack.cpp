@@ -141,8 +141,9 @@ private:
     CheckRequest check{.folder = root, .scope = request_.scope, .progress = request_.progress};
     if (request_.withDrywave)
       check.program = root + "/bin/drywave";
-    check.environment = {
-        {"DRYWAVE_CACHE_DIR", scratch / "cache"}, {packed::sysrootVariable, "1"}, {"PATH", "/usr/bin:/bin"}};
+    check.environment = {{"DRYWAVE_CACHE_DIR", scratch / "cache"},
+                         {packed::sysrootVariable, packed::onlySysroot},
+                         {"PATH", "/usr/bin:/bin"}};
     for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "ROCM_PATH"})
       check.environment[variable] = std::nullopt;
 

@@ -53,7 +53,7 @@ public:
 
   Command command() const {
     Arguments arguments{toolchain_.compiler, persona_ == Persona::Clang ? "--driver-mode=gcc" : "--driver-mode=g++"};
-    arguments += quietly(packed::hostArguments(toolchain_) + prelude()) + kept_;
+    arguments += quietly(packed::hostArguments(toolchain_, links()) + prelude()) + kept_;
     if (links() && usesHip())
       arguments += quietly(runtime());
     // These may name the stand-ins' folder, in which clang would find nothing.

@@ -17,6 +17,8 @@
 namespace drywave::toolchain {
 namespace {
 
+constexpr std::string_view linkingTask = "linking";
+
 /// Both passes over a HIP source print make rules to standard output; -MD would report only the host's.
 const Arguments listHeaders{"-Xclang", "-dependency-file", "-Xclang", "-",       "-Xclang",
                             "-MT",     "-Xclang",          "output",  "-Xclang", "-sys-header-deps"};
@@ -157,7 +159,7 @@ std::string Driver::link(const Arguments& arguments, bool forHost) {
     common += {"-nogpulib", "-Wl,--dependency-file=-"};
   const bool linksDeviceCode = !forHost || std::ranges::find(arguments, "--hip-link") != arguments.end();
   const Language language = linksDeviceCode ? Language::Hip : Language::HostBinary;
-  return runCompiler(common + arguments + flagsFor(request_.flags, language), "linking");
+  return runCompiler(common + arguments + flagsFor(request_.flags, language), linkingTask);
 }
 
 std::string Driver::compileText(std::string_view text, const Arguments& mode) {
@@ -178,8 +180,9 @@ std::string Driver::newOutput() {
 std::string Driver::runCompiler(const Arguments& arguments, std::string_view task, std::string_view input) {
   std::string output = newOutput();
   const std::string compiler = request_.sycl ? syclCompilerOf(toolchain_).driver : toolchain_.compiler;
-  run(Arguments{compiler, "-Qunused-arguments", "-o", output} + packed::hostArguments(toolchain_) + arguments, task,
-      output, input);
+  const bool links = task == linkingTask;
+  run(Arguments{compiler, "-Qunused-arguments", "-o", output} + packed::hostArguments(toolchain_, links) + arguments,
+      task, output, input);
   return output;
 }
 

@@ -27,13 +27,23 @@ bool isRoot(const std::string& folder) {
   }
 }
 
-std::vector<std::string> hostArguments(const Toolchain& toolchain) {
-  if (isFolder("/usr/include/c++") && !environmentVariable(sysrootVariable))
+std::vector<std::string> hostArguments(const Toolchain& toolchain, bool links) {
+  const std::optional<std::string> wish = environmentVariable(sysrootVariable);
+  if (isFolder("/usr/include/c++") && !wish)
     return {};
   const std::filesystem::path root = std::filesystem::path(toolchain.compiler).parent_path().parent_path();
   if (!isFolder(root / sysrootFolder) || !isRoot(root))
     return {};
-  return {"--sysroot=" + (root / sysrootFolder).string(), "-fuse-ld=lld"};
+  std::vector<std::string> arguments{"--sysroot=" + (root / sysrootFolder).string(), "-fuse-ld=lld"};
+  if (wish == onlySysroot)
+    return arguments;
+
+  // The system's other libraries stay within reach, behind the sysroot's. A plain -L would come before them.
+  for (const char* folder : {"/usr/local/include", "/usr/include/x86_64-linux-gnu", "/usr/include"})
+    arguments.insert(arguments.end(), {"-idirafter", folder});
+  if (links)
+    arguments.emplace_back("-Wl,-L/usr/local/lib,-L/usr/lib/x86_64-linux-gnu,-L/usr/lib64,-L/usr/lib");
+  return arguments;
 }
 
 } // namespace drywave::toolchain::packed

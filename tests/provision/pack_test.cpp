@@ -43,6 +43,7 @@ TEST_F(ToolchainPack, AProgramTakesItsLibrariesAlong) {
 
 TEST_F(ToolchainPack, TheUnpackedDrywaveUsesThePackedCompilerAndHeaders) {
   addClang("mock/bin/clang", "echo \"$0 $*\" >>'" + path("calls") + "'");
+  addScript("mock/bin/llvm-ar", "");
   toolchain("pack mock -o out/all.tar --language hip --arch gfx1100");
   EXPECT_THAT(read("calls"), testing::ContainsRegex("unpacked/bin/clang .*--rocm-path=[^ ]*/unpacked "));
 
@@ -50,10 +51,20 @@ TEST_F(ToolchainPack, TheUnpackedDrywaveUsesThePackedCompilerAndHeaders) {
   if (has("moved/sysroot/usr/include/stdio.h")) { // Only Debian and its kin have one to pack.
     EXPECT_THAT(read("calls"), HasSubstr("/unpacked/sysroot "));
     EXPECT_TRUE(has("moved/share/licenses/libc6-dev/copyright"));
+    // As on a system that has a library, but no compiler of its own.
+    write("user.c", "#include <zstd.h>\nint main(void) { return ZSTD_versionNumber() == 0; }");
+    if (isFile("/usr/include/zstd.h"))
+      shell("DRYWAVE_PACKED_SYSROOT=1 moved/lib/drywave/rocm/bin/amdclang user.c -lzstd; ./a.out\n"
+            "! DRYWAVE_PACKED_SYSROOT=only moved/lib/drywave/rocm/bin/amdclang -c user.c");
   }
   EXPECT_TRUE(shell("moved/bin/drywave toolchain list").starts_with(path("moved (packed, the default)")));
   EXPECT_THAT(shell("ldd moved/bin/drywave | grep libLLVM"), HasSubstr(path("moved/bin/../lib/bundled/libLLVM")));
   EXPECT_EQ(shell("moved/bin/hipconfig --include-folder"), path("moved/include"));
+
+  write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.21)\nproject(user C)\n"
+                          "message(STATUS \"uses ${CMAKE_C_COMPILER} ${CMAKE_AR}\")");
+  EXPECT_THAT(shell("CC= cmake -B b --toolchain \"$PWD/moved/share/drywave/cmake/toolchain.cmake\""),
+              HasSubstr("uses " + path("moved/lib/drywave/rocm/bin/amdclang ") + path("moved/bin/llvm-ar")));
 }
 
 TEST_F(ToolchainPack, AFailedCheckKeepsTheArchiveAndWithdrawsAnEarlierPass) {
