@@ -15,6 +15,7 @@ build_needs=(
   "program git git git"
   "program patchelf patchelf patchelf" # 'drywave toolchain pack' needs it.
   "program pkg-config pkgconf pkg-config"
+  "program python3 python3 python" # The tests of the manual.
   "module numpy python3-numpy numpy" # The tests run the C API's Python example.
   "header fmt/core.h libfmt-dev fmt"
   "header CLI/App.hpp libcli11-dev cli11"
@@ -43,7 +44,6 @@ lint_needs=(
   "${bench_needs[@]}"
   "llvm bin/clang-format clang-format-22 clang-format=22"
   "llvm bin/clang-tidy clang-tidy-22 clang-tools=22"
-  "program python3 python3 python"
   "program shellcheck shellcheck shellcheck"
 )
 

@@ -99,6 +99,18 @@ TEST(CommandLine, ChecksTheOptionsOfARun) {
   expectBadUsage(workspace, {"run", "--engine", "git", "--", "true"}, "did you mean jit?");
 }
 
+TEST(CommandLine, EveryOutputIsCheckedBeforeTheWork) {
+  const Workspace workspace;
+  workspace.write("a.cl", "no command gets as far as to read this");
+  for (const std::string command : {"compile a.cl -o", "compile a.cl -o b --depfile", "translate a.cl --to gfx942 -o",
+                                    "instrument a.cl --probe nop --at all -o", "run a.cl --report",
+                                    "profile a.cl --report", "check --static a.cl --report"}) {
+    expectBadUsage(workspace, split(command + " absent/out", ' '), "there is no folder absent");
+    expectBadUsage(workspace, split(command + " .", ' '), "is a folder");
+    expectBadUsage(workspace, split(command + " ./a.cl", ' '), "would overwrite an input");
+  }
+}
+
 TEST(CommandLine, AVariableSetsADefaultThatAnOptionOverrides) {
   Workspace workspace;
   workspace.setVariable("DRYWAVE_ARCH", "pentium");
