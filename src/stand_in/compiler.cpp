@@ -54,7 +54,7 @@ public:
   Command command() const {
     Arguments arguments{toolchain_.compiler, persona_ == Persona::Clang ? "--driver-mode=gcc" : "--driver-mode=g++"};
     arguments += quietly(packed::hostArguments(toolchain_, links()) + prelude()) + kept_;
-    if (links() && usesHip())
+    if (links() && (usesHip() || namesRuntime_))
       arguments += quietly(runtime());
     // These may name the stand-ins' folder, in which clang would find nothing.
     return {arguments, {{"ROCM_PATH", std::nullopt}, {"HIP_PATH", std::nullopt}}};
@@ -96,6 +96,9 @@ private:
 
   void readInput(const std::string& path) {
     hasInput_ = true;
+    // CMake names the runtime, but gives no RPATH for a folder that it has seen the compiler search.
+    std::error_code ignored;
+    namesRuntime_ |= path.contains("libamdhip64") && fs::equivalent(path, hipRuntimeOf(toolchain_), ignored);
     const std::string extension = fs::path(path).extension();
     if (persona_ == Persona::Hipcc && isAmong(extension, {".o", ".a", ".so"})) {
       addInput(path, "none");
@@ -183,7 +186,7 @@ private:
   Arguments kept_, targets_;
   std::string language_ = "none";     ///< From the user's last -x.
   std::string lastLanguage_ = "none"; ///< From the last -x of `kept_`.
-  bool hasInput_ = false, compilesHip_ = false;
+  bool hasInput_ = false, compilesHip_ = false, namesRuntime_ = false;
 };
 
 } // namespace

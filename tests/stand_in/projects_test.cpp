@@ -48,6 +48,9 @@ TEST_F(Projects, AnOrdinaryCMakeProjectPassesItsTestsOnThreeTargets) {
   succeed(run({CMAKE_PROGRAM, "-S", harness::projectFile("examples/cmake_project"), "-B", "b", "--toolchain",
                installation::dataFile("cmake/toolchain.cmake"), "-DCMAKE_HIP_ARCHITECTURES=gfx90a;gfx942;gfx1201"}));
   succeed(run({CMAKE_PROGRAM, "--build", "b"}));
+  // A libamdhip64 of the system would otherwise hide that the program has no way to drywave's.
+  const std::string runtime = succeed(run({installation::libraryFile("rocm") + "/bin/hipconfig", "--runtime-library"}));
+  EXPECT_THAT(succeed(run({"ldd", "b/statistics_test"})), HasSubstr(runtime));
   const auto test = [&](const char* target) {
     return drywave({"run", "--arch", target, "--require-launch", "--", CTEST_PROGRAM, "--test-dir", "b", "-j4"});
   };
