@@ -99,10 +99,14 @@ void readSteps(const Node& root, const Node& keyed, Recipe& recipe) {
 
 void readScope(const Node& table, CheckScope& scope) {
   table.allowKeys({"targets", "languages"});
-  for (const Node& target : table.itemsOf("targets"))
-    workflow::blame(target, [&, name = target.string()] { scope.addTarget(name); });
-  for (const Node& language : table.itemsOf("languages"))
-    workflow::blame(language, [&, name = language.string()] { scope.addLanguage(name); });
+  for (const Node& target : table.itemsOf("targets")) {
+    const std::string& name = target.string();
+    workflow::blame(target, [&] { scope.addTarget(name); });
+  }
+  for (const Node& language : table.itemsOf("languages")) {
+    const std::string& name = language.string();
+    workflow::blame(language, [&] { scope.addLanguage(name); });
+  }
 }
 
 } // namespace

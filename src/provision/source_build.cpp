@@ -206,7 +206,7 @@ Packed buildFromSource(const Recipe& recipe, const WorkFolders& work, PackReques
     request.scope.languages = recipe.scope.languages;
   request.facts = {{"recipe", recipe.name}, {"source", recipe.url + ' ' + recipe.commit}};
   for (const auto& [name, value] : recipe.variables)
-    request.facts.emplace_back("variable", name + '=' + value);
+    request.facts.emplace_back("variable", fmt::format("{}={}", name, value));
   for (const Step& step : std::span(recipe.steps).subspan(1))
     request.facts.emplace_back("step", step.name + ": " + Command{step.arguments}.toString());
   return pack(request);
