@@ -85,7 +85,11 @@ public:
 
   /// The register that lies a uniform `index` past dword `dword` of the operand.
   U32 readIndexed(const isa::Operand& operand, U32 index, unsigned dword = 0);
-  void writeIndexed(const isa::Operand& operand, U32 index, U32 value, unsigned dword = 0);
+  void writeIndexed(const isa::Operand& operand, U32 index, U32 value, unsigned dword = 0,
+                    std::optional<Mask> lanes = {});
+  /// The index that GFX9's register indexing adds to an operand, if any. A source's role is its number.
+  std::optional<U32> registerIndex(const isa::Operand& operand, unsigned role);
+  static constexpr unsigned destinationRole = 3;
 
   // Implicit operands.
   static isa::Operand special(isa::Special which, unsigned dwords = 1);

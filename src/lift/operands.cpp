@@ -76,7 +76,7 @@ Register Lifter::place(const isa::Operand& operand, unsigned dword) const {
   case Kind::Ttmp:
     return {.number = within("ttmp", Register::M0 - Register::Ttmp0, Register::Ttmp0)};
   case Kind::Vgpr:
-    return {Register::File::Vector, within("v", descriptor.vgprs, 0)};
+    return {Register::File::Vector, within("v", machine_->nameableVgprs(), 0)};
   case Kind::AccVgpr:
     return {Register::File::Vector, within("a", descriptor.accVgprs, descriptor.vgprs)};
   default:
@@ -91,7 +91,7 @@ Register Lifter::indexedPlace(const isa::Operand& operand, unsigned dword) const
     throw unsupported("indexing an operand of this kind is not implemented");
   Register first = place(operand, dword);
   const unsigned end = operand.kind == Kind::Sgpr   ? Register::VccLow
-                       : operand.kind == Kind::Vgpr ? machine_->descriptor.vgprs
+                       : operand.kind == Kind::Vgpr ? machine_->nameableVgprs()
                                                     : machine_->vectorRegisters();
   first.reach = end - first.number;
   return first;
@@ -221,9 +221,16 @@ void Lifter::writeMask(const isa::Operand& operand, Mask mask) {
     write(operand, U32{mask});
 }
 
-void Lifter::writeIndexed(const isa::Operand& operand, U32 index, U32 value, unsigned dword) {
-  writes_.push_back(
-      {indexedPlace(operand, dword), value.value, operand.isVector() ? exec().value : ir::none, index.value});
+void Lifter::writeIndexed(const isa::Operand& operand, U32 index, U32 value, unsigned dword,
+                          std::optional<Mask> lanes) {
+  const ir::Value mask = !operand.isVector() ? ir::none : lanes ? lanes->value : exec().value;
+  writes_.push_back({indexedPlace(operand, dword), value.value, mask, index.value});
+}
+
+std::optional<U32> Lifter::registerIndex(const isa::Operand& operand, unsigned role) {
+  if (operand.kind != Kind::Vgpr || (state().indexedRoles >> role & 1) == 0)
+    return std::nullopt;
+  return m0() & 0xff;
 }
 
 void Lifter::writeExecHalf(bool highHalf, U32 value) {

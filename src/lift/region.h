@@ -18,6 +18,10 @@ struct Machine {
 
   /// AccVGPRs follow the VGPRs in a wave's vector file.
   unsigned vectorRegisters() const { return descriptor.vgprs + descriptor.accVgprs; }
+  /// In a unified file, the VGPRs past the descriptor's count are the first AccVGPRs under another name.
+  unsigned nameableVgprs() const {
+    return target->has(target::Feature::UnifiedVgprFile) ? std::min(vectorRegisters(), 256U) : descriptor.vgprs;
+  }
 };
 
 // Neither function refuses an instruction. What cannot be decoded or lifted becomes a node that stops the wave which

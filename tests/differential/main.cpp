@@ -19,7 +19,8 @@ constexpr const char* usage = R"(Usage: differential [OPTION VALUE]...
   --count N        how many programs (20)
   --targets LIST   as in gfx90a,gfx1201/wave64 (gfx942,gfx1100)
   --levels LIST    optimisation levels; those joined as in 1/2/3 take turns of 20 seeds (0,1,2,3)
-  --engines LIST   (interp,jit), or cuda; "check" interprets under the checking tools, which must find nothing
+  --engines LIST   (interp,jit), or cuda; "check" interprets under the checking tools, which must find nothing;
+                   "none" only compiles, into build/differential, for a machine that has no clang
   --translate A    runs each code object's translation to target A in its place
   --edited FILE    the text to compile in place of the seed's, to narrow down a mismatch)";
 
@@ -83,7 +84,7 @@ public:
     }
     fmt::print("{} programs, {} runs, {} failed; clang could not compile {}\n", end - first, runs_, failures_,
                uncompiled_);
-    return runs_ > 0 && failures_ == 0;
+    return (runs_ > 0 || onlyCompiles()) && failures_ == 0;
   }
 
 private:
@@ -94,9 +95,13 @@ private:
 
   std::vector<std::string> list(const std::string& option) { return split(settings_[option], ','); }
 
+  bool onlyCompiles() { return settings_["--engines"] == "none"; }
+
   void compare(const Batch& batch) {
-    for (const Program& program : batch.programs())
-      expected_[program.seed] = runOnHost(batch.hostLibrary(), program, input_);
+    const std::string hostLibrary = batch.hostLibrary();
+    if (!onlyCompiles())
+      for (const Program& program : batch.programs())
+        expected_[program.seed] = runOnHost(hostLibrary, program, input_);
     const uint64_t turn = batch.programs().front().seed / batchSize;
     for (const std::string& item : list("--levels")) {
       const std::vector<std::string> levels = split(item, '/');
@@ -120,6 +125,8 @@ private:
         compare(Batch({program}), variant);
       return;
     }
+    if (onlyCompiles())
+      return;
     const std::string& destination = settings_["--translate"];
     const Machine machine = destination.empty() ? variant.machine : Machine::parse(destination);
     if (!destination.empty())

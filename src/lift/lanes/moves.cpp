@@ -11,12 +11,14 @@ void readOneLane(Lifter& lifter, U32 lane) {
 }
 
 void writeOneLane(Lifter& lifter) {
-  if (lifter.state().indexedRoles != 0)
-    throw unsupported("register indexing is not implemented for this instruction");
-  const U32 lane = lifter.read(lifter.operand(2)) & (lifter.waveSize() - 1);
-  const U32 value =
-      select(laneId(lifter.builder()) == lane, lifter.read(lifter.operand(1)), lifter.read(lifter.operand(0)));
-  lifter.write(lifter.operand(0), value, Mask::all(lifter.builder()));
+  const isa::Operand& destination = lifter.operand(0);
+  const Bool isChosen = laneId(lifter.builder()) == (lifter.read(lifter.operand(2)) & (lifter.waveSize() - 1));
+  const U32 value = lifter.read(lifter.operand(1));
+  const Mask all = Mask::all(lifter.builder());
+  if (const std::optional<U32> index = lifter.registerIndex(destination, Lifter::destinationRole))
+    lifter.writeIndexed(destination, *index, select(isChosen, value, lifter.readIndexed(destination, *index)), 0, all);
+  else
+    lifter.write(destination, select(isChosen, value, lifter.read(destination)), all);
 }
 
 /// How many bits of `mask`, which stands for the 32 lanes from `First` on, belong to lower lanes.

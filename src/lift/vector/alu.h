@@ -71,7 +71,6 @@ private:
   const isa::Operand& sourceOperand(unsigned index) const;
   bool modifierBit(std::string_view name, unsigned index, int64_t absent = 0);
   std::optional<Part> sdwaPart(std::string_view modifier);
-  std::optional<U32> registerIndex(const isa::Operand& operand, unsigned role);
 
   U32 source16(unsigned index, Reading reading);
   U32 source32(unsigned index);

@@ -6,8 +6,6 @@ namespace {
 
 using target::Generation;
 
-constexpr unsigned destinationRole = 3;
-
 /// Before gfx12, hardware ignores omod in IEEE mode and where results may be denormal.
 bool obeysOutputModifier(const Lifter& lifter, ir::Format format) {
   bool keepsDenormals = (lifter.state().mode >> (format == ir::Format::F32 ? 5 : 7) & 1) != 0;
@@ -50,13 +48,13 @@ auto VectorAlu::finish(T result) {
 
 U32 VectorAlu::oldDestination(unsigned dword) {
   const isa::Operand& operand = lifter_->operand(0);
-  std::optional<U32> offset = registerIndex(operand, destinationRole);
+  std::optional<U32> offset = lifter_->registerIndex(operand, Lifter::destinationRole);
   return offset ? lifter_->readIndexed(operand, *offset, dword) : lifter_->read(operand, Reading::B32, dword);
 }
 
 void VectorAlu::writeDwords(std::span<const U32> dwords) {
   const isa::Operand& operand = lifter_->operand(0);
-  std::optional<U32> offset = registerIndex(operand, destinationRole);
+  std::optional<U32> offset = lifter_->registerIndex(operand, Lifter::destinationRole);
   if (!offset)
     return lifter_->write(operand, dwords, dpp_ ? std::optional(dpp_->lanes()) : std::nullopt);
   for (unsigned i = 0; i < dwords.size(); ++i)

@@ -28,12 +28,6 @@ std::optional<VectorAlu::Part> VectorAlu::sdwaPart(std::string_view modifier) {
   return Part{width * (name.back() - '0'), width};
 }
 
-std::optional<U32> VectorAlu::registerIndex(const isa::Operand& operand, unsigned role) {
-  if (operand.kind != Kind::Vgpr || (lifter_->state().indexedRoles >> role & 1) == 0)
-    return std::nullopt;
-  return lifter_->m0() & 0xff;
-}
-
 U32 VectorAlu::sourceDword(unsigned index, unsigned dword, Reading reading) {
   sources_ = std::max(sources_, index + 1);
   if (isImplicit(index))
@@ -42,7 +36,7 @@ U32 VectorAlu::sourceDword(unsigned index, unsigned dword, Reading reading) {
   // Only a float constant has a 16-bit form. An integer is extended to 32 bits, which op_sel can reach.
   if (operand.kind != Kind::InlineFloat)
     reading = Reading::B32;
-  std::optional<U32> offset = registerIndex(operand, index);
+  std::optional<U32> offset = lifter_->registerIndex(operand, index);
   U32 value = offset ? lifter_->readIndexed(operand, *offset, dword) : lifter_->read(operand, reading, dword);
   return dpp_ && index == 0 ? dpp_->fetch(value) : value;
 }

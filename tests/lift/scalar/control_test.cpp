@@ -253,6 +253,25 @@ TEST(WaveState, Gfx9RegisterIndexing) {
   EXPECT_EQ(wave.m0, 0xffff'1005);
 }
 
+TEST(WaveState, Gfx9RegisterIndexingMovesTheLaneThatIsWritten) {
+  TestWave wave("gfx942");
+  wave.v(13)[4] = 1, wave.s[0] = 3, wave.exec = 1;
+  wave.run("s_set_gpr_idx_on s0, gpr_idx(DST)\n v_writelane_b32 v10, 7, 5\n s_set_gpr_idx_off");
+  EXPECT_EQ(wave.v(13)[5], 7);
+  EXPECT_EQ(wave.v(13)[4], 1);
+  EXPECT_EQ(wave.v(10)[5], 0);
+}
+
+TEST(WaveState, VgprsReachIntoAUnifiedFileAndNoFurther) {
+  TestWave unified("gfx942"), split("gfx908");
+  for (TestWave* wave : {&unified, &split})
+    wave->machine.descriptor.vgprs = wave->machine.descriptor.accVgprs = 8;
+  unified.run("v_mov_b32 v9, 7\n v_accvgpr_read_b32 v0, a1");
+  EXPECT_EQ(unified.v(0)[0], 7);
+  EXPECT_TRUE(unified.tryRun("v_mov_b32 v16, 7"));
+  EXPECT_TRUE(split.tryRun("v_mov_b32 v9, 7"));
+}
+
 TEST(WaveState, VgprBanks) {
   TestWave wave("gfx1250");
   wave.lds.resize(8);
