@@ -7,6 +7,11 @@
 namespace drywave {
 namespace {
 
+constexpr const char* llvmThatTraps = R"(
+  namespace llvm { struct raw_ostream { void write(const char*, unsigned long); }; }
+  void llvm::raw_ostream::write(const char*, unsigned long) { __builtin_trap(); }
+  extern "C" void LLVMInitializeAMDGPUTargetInfo() { __builtin_trap(); })";
+
 class Runtime : public RunFixture {
 protected:
   /// With their versions, as in "hipMalloc@@hip_4.2".
@@ -76,10 +81,9 @@ TEST_F(Runtime, WinsOverAnRpathInAChildProcess) {
 }
 
 TEST_F(Runtime, LivesBesideAnotherLlvm) {
-  workspace.write("other.cpp", R"(
-    namespace llvm { struct raw_ostream { void write(const char*, unsigned long); }; }
-    void llvm::raw_ostream::write(const char*, unsigned long) { __builtin_trap(); }
-    extern "C" void LLVMInitializeAMDGPUTargetInfo() { __builtin_trap(); })");
+  if (DRYWAVE_IS_SANITIZED)
+    GTEST_SKIP() << "sanitizers refuse the deep binding that this needs";
+  workspace.write("other.cpp", llvmThatTraps);
   compileForHost({"other.cpp", "-shared", "-fPIC", "-o", "other.so"});
   const Outcome outcome =
       workspace.drywave({"run", "--engine", "jit", "--", "env", "LD_PRELOAD=./other.so", builtProgram(), "behave"});
@@ -104,6 +108,13 @@ TEST_F(Runtime, PrintsThroughABufferInAProgramWithAddressSanitizer) {
   EXPECT_EQ(outcome.status, 0) << outcome;
   EXPECT_EQ(outcome.output, "thread 0: 2.5%\n-7\n");
   EXPECT_THAT(workspace.drywave({"run", "--", "./program", "overrun"}).errors, HasSubstr("heap-buffer-overflow"));
+
+  // A shared LLVM is no reason to bind deeply, which the sanitizer would refuse.
+  workspace.write("other.cpp", llvmThatTraps);
+  workspace.write("other.map", "LLVM_1 { *; };");
+  compileForHost({"other.cpp", "-shared", "-fPIC", "-Wl,--version-script=other.map", "-o", "libLLVM-1.so"});
+  const Outcome beside = workspace.drywave({"run", "--", "env", "LD_PRELOAD=./libLLVM-1.so", "./program"});
+  EXPECT_EQ(beside.status, 0) << beside;
 }
 
 TEST_F(Runtime, ExplainsABadVariableWithoutTheLauncher) {

@@ -31,7 +31,10 @@ std::string findCore() {
 /// take the place of ours. Binding deeply prevents that. Sanitizers forbid it, so it is kept for when it is needed.
 int loadingMode() {
   constexpr const char* inEveryLlvm = "_ZN4llvm11raw_ostream5writeEPKcm";
-  return RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE | (dlsym(RTLD_DEFAULT, inEveryLlvm) != nullptr ? RTLD_DEEPBIND : 0);
+  Dl_info other;
+  const bool isLinkedIn =
+      dladdr(dlsym(RTLD_DEFAULT, inEveryLlvm), &other) != 0 && !std::string_view(other.dli_fname).contains("/libLLVM");
+  return RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE | (isLinkedIn ? RTLD_DEEPBIND : 0);
 }
 
 class Shim {
