@@ -27,6 +27,8 @@ struct Buffer : device::Allocation {
     Device,  ///< The device made it for itself: a module's variables, or its heap.
   };
 
+  static constexpr const char* arrayName = "an array";
+
   int device = 0;
   Origin origin = Origin::Allocated;
   std::shared_ptr<Lender> lender;

@@ -36,7 +36,11 @@ TEST_F(Features, Graphs) {
                                                  HasSubstr(R"(MEMCPY\nDtoD)"), ContainsRegex("node[0-9]+ -> node")));
 }
 
-TEST_F(Features, TexturesOnGfx90a) { run("textures.hip", "", "gfx90a"); }
+TEST_F(Features, TexturesOnGfx90a) {
+  run("textures.hip", "", "gfx90a");
+  EXPECT_THAT(workspace.read("array.dot"), HasSubstr("HtoA"));
+}
+
 TEST_F(Features, TexturesOnGfx1201) { run("textures.hip", "", "gfx1201"); }
 
 TEST_F(Features, NoTexturesOnGfx942) {
@@ -58,7 +62,7 @@ TEST_F(Features, HiprtcIsFoundUnderItsOwnName) {
       while (*++names != nullptr)
         std::puts(reinterpret_cast<const char* (*)(int)>(dlsym(dlopen(*names, RTLD_NOW), "hiprtcGetErrorString"))(6));
     })");
-  ASSERT_EQ(workspace.run({DRYWAVE_HOST_COMPILER, "open.cpp", "-o", "open", "-ldl"}).status, 0);
+  ASSERT_EQ(workspace.run({DRYWAVE_HOST_COMPILER, "-fuse-ld=lld", "open.cpp", "-o", "open", "-ldl"}).status, 0);
   for (const std::string name : {"libhiprtc.so", "libhiprtc.so.5", "/opt/rocm/lib/libhiprtc.so.6", "libhiprtc.so.7"})
     EXPECT_EQ(workspace.drywave({"run", "--", "./open", name}).output, "HIPRTC_ERROR_COMPILATION\n") << name;
   EXPECT_TRUE(isFile(installation::libraryFolder() + "/libhiprtc.so"));

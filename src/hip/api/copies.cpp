@@ -100,8 +100,8 @@ Status copyBatch(bool isValid, size_t count, size_t* failed, const Stream* strea
       copies.push_back(describe(runtime, i));
     }
     tellIfAsked(failed, SIZE_MAX);
-    for (const Copy& copy : copies)
-      transfer(runtime, copy, queuedOn(stream));
+    for (const Copy& copy : copies) // A batch may ask for its sources to be read during the call.
+      transfer(runtime, copy, {stream, !runtime.allocations.find(copy.from.start)});
   });
 }
 

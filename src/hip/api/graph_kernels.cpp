@@ -115,6 +115,7 @@ Status hipGraphKernelNodeSetAttribute(Node* handle, KernelAttribute attribute, c
       node.hints.window = value->window;
     } else if (attribute == KernelAttribute::Cooperative) {
       setCooperative(node.as<KernelLaunch>(), value->number != 0);
+      node.hints.cooperative = value->number;
     } else {
       require(attribute == KernelAttribute::Priority && value->number >= -1 && value->number <= 1);
       node.hints.priority = value->number;
@@ -128,9 +129,11 @@ Status hipGraphKernelNodeGetAttribute(Node* handle, KernelAttribute attribute, K
     require(node.type() == NodeType::Kernel && value != nullptr);
     if (attribute == KernelAttribute::AccessWindow) {
       value->window = node.hints.window;
+    } else if (attribute == KernelAttribute::Cooperative) {
+      value->number = isCooperative(&node) ? node.hints.cooperative : 0;
     } else {
-      require(attribute == KernelAttribute::Cooperative || attribute == KernelAttribute::Priority);
-      value->number = attribute == KernelAttribute::Priority ? node.hints.priority : isCooperative(&node);
+      require(attribute == KernelAttribute::Priority);
+      value->number = node.hints.priority;
     }
   });
 }

@@ -1,6 +1,8 @@
 // What a program can ask about a pointer.
 #include "hip/api/call.h"
+#include "hip/api/transfer.h"
 #include "hip/notes.h"
+#include "hip/texture/array.h"
 
 #include <algorithm>
 
@@ -43,8 +45,16 @@ Buffer bufferAt(Runtime& runtime, const void* pointer, Status otherwise = Status
   return std::move(*buffer);
 }
 
-/// HIP 6 renumbered hipMemoryType.
-int typeOf(const Buffer& buffer) { return (buffer.isOnHost() ? 0 : 1) + (programVersion() == 5 ? 0 : 1); }
+int typeOf(const Buffer& buffer) { return memoryTypeOf(buffer.isOnHost() ? MemoryClass::Host : MemoryClass::Device); }
+
+/// The handle of an array is no address of memory, but a program may ask for its type.
+bool tellIfArray(Runtime& runtime, void* result, PointerAttribute attribute, const void* pointer) {
+  if (attribute != PointerAttribute::MemoryType ||
+      !runtime.part<Arrays>().plain.tryFind(static_cast<const Array*>(pointer)))
+    return false;
+  required(static_cast<int*>(result)) = memoryTypeOf(MemoryClass::Array);
+  return true;
+}
 
 PointerAttributes attributesOf(const Buffer& buffer, void* pointer) {
   constexpr int managedType = 3;
@@ -109,7 +119,10 @@ Status hipPointerGetAttributes(PointerAttributes* attributes, void* pointer) {
 }
 
 Status hipPointerGetAttribute(void* result, PointerAttribute attribute, void* pointer) {
-  return call([&](Runtime& runtime) { tellAttribute(result, attribute, bufferAt(runtime, pointer), pointer); });
+  return call([&](Runtime& runtime) {
+    if (!tellIfArray(runtime, result, attribute, pointer))
+      tellAttribute(result, attribute, bufferAt(runtime, pointer), pointer);
+  });
 }
 
 /// What has no answer is no error here. Of an unknown pointer it tells enough to show that.
@@ -120,6 +133,8 @@ Status hipDrvPointerGetAttributes(unsigned count, const PointerAttribute* attrib
     const std::optional<Buffer> buffer = runtime.allocations.find(pointer);
     for (unsigned i = 0; i < count; ++i) {
       const PointerAttribute attribute = attributes[i];
+      if (tellIfArray(runtime, results[i], attribute, pointer))
+        continue;
       if (buffer && isSupported(attribute) && (attribute != HostPointer || buffer->isOnHost()))
         tellAttribute(results[i], attribute, *buffer, pointer);
       else if (attribute == HostPointer || attribute == DevicePointer || attribute == RangeStart)

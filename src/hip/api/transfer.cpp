@@ -55,13 +55,13 @@ Box partOf(Runtime& runtime, const Box& whole, Position position, Extent extent)
 Box sideOf(Runtime& runtime, const DriverCopy3d::Side& side, Extent extent) {
   const auto& [type, host, device, array] = side.pointers;
   const Position position{side.x, side.y, side.z};
-  if (type == (programVersion() == 5 ? 2 : 10))
+  if (type == memoryTypeOf(MemoryClass::Array))
     return partOfArray(viewOfArray(runtime, array), position, extent);
   const size_t pitch = side.pitch != 0 ? side.pitch : multiplyAdd(1, side.x, extent.width);
   require(pitch < INT_MAX || extent.height * extent.depth == 1);
   const size_t height = side.height != 0 ? side.height : multiplyAdd(1, side.y, extent.height);
   return partOf(runtime,
-                {type == (programVersion() == 5 ? 0 : 1) ? host : device, pitch, multiplyAdd(pitch, height, 0)},
+                {type == memoryTypeOf(MemoryClass::Host) ? host : device, pitch, multiplyAdd(pitch, height, 0)},
                 position, extent);
 }
 
@@ -95,28 +95,26 @@ bool needsNoWait(Runtime& runtime, const std::optional<Buffer>& buffer) {
          !buffer->notes->synchronizesTransfers;
 }
 
-/// AMD's runtime makes a copy on the device that holds the memory, and so after the work of that device's streams.
-void followOwner(Runtime& runtime, Stream& stream, const std::optional<Buffer>& to, const std::optional<Buffer>& from) {
+/// AMD's runtime makes a copy on the device that holds the memory. If that is not the stream's, this is its null
+/// stream.
+Stream* foreignOwner(Runtime& runtime, const Stream& stream, const std::optional<Buffer>& to,
+                     const std::optional<Buffer>& from) {
   const auto ownerOf = [](const std::optional<Buffer>& buffer) {
     return buffer && !buffer->isOnHost() ? buffer->device : hostOrdinal;
   };
   const int owner = std::max(ownerOf(to), ownerOf(from)), other = std::min(ownerOf(to), ownerOf(from));
   if (owner == hostOrdinal || owner == stream.gpu.ordinal || (other != owner && other != hostOrdinal) ||
       stream.capture())
-    return;
-  follow(runtime, stream, runtime.streams.nullOf(runtime.gpus[owner]));
-}
-
-void submit(Runtime& runtime, Operation operation, bool isEmpty, const Stream* handle, bool waits) {
-  const std::shared_ptr<Stream> stream = runtime.streams.find(handle);
-  if (isEmpty)
-    return;
-  const Marker end = runtime.submit(*stream, std::move(operation));
-  if (waits)
-    runtime.wait(end);
+    return nullptr;
+  return &runtime.streams.nullOf(runtime.gpus[owner]);
 }
 
 } // namespace
+
+int memoryTypeOf(MemoryClass memory) {
+  constexpr std::array sinceHip6{1, 2, 10};
+  return programVersion() == 5 ? std::to_underlying(memory) : sinceHip6[std::to_underlying(memory)];
+}
 
 DriverCopy3d readDriverCopy3d(const void* parameters) {
   if (programVersion() != 5)
@@ -200,18 +198,34 @@ void follow(Runtime& runtime, Stream& stream, Stream& other) {
 }
 
 void transfer(Runtime& runtime, const Copy& copy, Ordering ordering) {
+  const std::shared_ptr<Stream> stream = runtime.streams.find(ordering.stream);
+  if (copy.extent.isEmpty())
+    return;
   const std::optional<Buffer> to = runtime.allocations.find(copy.to.start),
                               from = runtime.allocations.find(copy.from.start);
-  const bool mayRunOn = needsNoWait(runtime, to) && needsNoWait(runtime, from) &&
-                        copy.extent.height * copy.extent.depth == 1 && ordering.stream == nullptr;
-  followOwner(runtime, *runtime.streams.find(ordering.stream), to, from);
-  submit(runtime, copy, copy.extent.isEmpty(), ordering.stream, !to || !from || (ordering.waits && !mayRunOn));
+  Stream* const owner = foreignOwner(runtime, *stream, to, from);
+  if (owner != nullptr)
+    follow(runtime, *stream, *owner);
+  const Marker end = runtime.submit(*stream, copy);
+  if (owner != nullptr)
+    runtime.streams.enqueue(*owner, [end] { end.wait(); });
+
+  const bool isLine = copy.extent.height * copy.extent.depth == 1;
+  const bool mustEnd = !to || (!from && isLine);
+  const bool mayRunOn = isLine && needsNoWait(runtime, to) && needsNoWait(runtime, from) && ordering.stream == nullptr;
+  if (mustEnd || (ordering.waits && !mayRunOn))
+    runtime.wait(end);
 }
 
 void transfer(Runtime& runtime, const Fill& fill, Ordering ordering) {
+  const std::shared_ptr<Stream> stream = runtime.streams.find(ordering.stream);
+  if (fill.extent.isEmpty())
+    return;
   const std::optional<Buffer> to = runtime.allocations.find(fill.to.start);
+  const Marker end = runtime.submit(*stream, fill);
   const bool mayRunOn = needsNoWait(runtime, to) && to->pointer() == fill.to.start;
-  submit(runtime, fill, fill.extent.isEmpty(), ordering.stream, ordering.waits && !mayRunOn);
+  if (ordering.waits && !mayRunOn)
+    runtime.wait(end);
 }
 
 } // namespace drywave::hip

@@ -17,6 +17,10 @@ struct Copy3d {
   CopyKind kind;
 };
 
+enum class MemoryClass : uint8_t { Host, Device, Array };
+/// Its hipMemoryType, which HIP 6 renumbered.
+int memoryTypeOf(MemoryClass memory);
+
 /// The pointers of one side of a copy in the style of the driver API. `type` says which of them counts.
 struct Pointers {
   int type;
@@ -82,8 +86,8 @@ inline Ordering queuedOn(const Stream* stream) { return {stream, false}; }
 /// Makes `stream` wait for all that new work on `other` would wait for.
 void follow(Runtime& runtime, Stream& stream, Stream& other);
 
-/// As on hardware, a copy to or from memory that no device knows is never left running, and no call waits for a
-/// transfer that touches only device memory.
+/// As in AMD's runtime, a copy to memory that no device knows is never left running, nor is one of a single row from
+/// such memory. And no call waits for a transfer that touches only device memory.
 void transfer(Runtime& runtime, const Copy& copy, Ordering ordering);
 void transfer(Runtime& runtime, const Fill& fill, Ordering ordering);
 

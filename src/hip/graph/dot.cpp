@@ -57,7 +57,7 @@ private:
 
   char sideOf(const Box& box) const {
     const std::optional<Buffer> buffer = allocations_.find(box.start);
-    return buffer && !buffer->isOnHost() ? 'D' : 'H';
+    return !buffer || buffer->isOnHost() ? 'H' : buffer->name == Buffer::arrayName ? 'A' : 'D';
   }
 
   std::string label(const Copy& copy) const {

@@ -69,6 +69,7 @@ struct KernelHints {
     size_t bytes;
   } window{};
   int priority = 0;
+  int cooperative = 1; ///< The number by which the program said so, if the launch is.
 };
 
 class Node : public Live<Node>, public Contents {

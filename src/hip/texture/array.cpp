@@ -62,7 +62,7 @@ Array::Array(Runtime& runtime, Gpu& gpu, const ArrayShape& shape)
   image = device::Image{imageShapeOf(shape), shape.texel, {width, std::max(height, 1U), std::max(depth, 1U)}}.withPitch(
       gpu.target());
   checkedDescriptor(gpu, image);
-  data = runtime.allocations.allocate(gpu, image.bytes(), {.name = "an array"});
+  data = runtime.allocations.allocate(gpu, image.bytes(), {.name = Buffer::arrayName});
   buffer = *runtime.allocations.find(data);
   image.address = buffer.address;
 }

@@ -363,7 +363,7 @@ void answersAreAmds() {
   expect(hipPointerGetAttribute(&context, HIP_POINTER_ATTRIBUTE_CONTEXT, place), hipErrorNotSupported);
   expect(hipDeviceSetCacheConfig(static_cast<hipFuncCache_t>(-1)));
 
-  // A copy from another device's memory follows that device's work, which here waits for the host.
+  // A copy from another device's memory comes between that device's earlier and later work.
   int *flag = shared<int>(), *seen = shared<int>();
   expect(hipStreamWaitValue32(nullptr, flag, 1, hipStreamWaitValueEq, ~0U));
   expect(hipStreamWriteValue32(nullptr, place, 5, 0));
@@ -373,6 +373,12 @@ void answersAreAmds() {
   __atomic_store_n(flag, 1, __ATOMIC_RELEASE);
   expect(hipStreamSynchronize(nullptr));
   expect(*seen == 5);
+  expect(hipStreamWaitValue32(nullptr, flag, 3, hipStreamWaitValueEq, ~0U));
+  expect(hipMemcpyAsync(seen, place, sizeof(int), hipMemcpyDefault, nullptr));
+  expect(hipSetDevice(0));
+  expect(hipStreamQuery(nullptr), hipErrorNotReady);
+  __atomic_store_n(flag, 3, __ATOMIC_RELEASE);
+  expect(hipDeviceSynchronize());
 
   // The host does not wait for a copy between peers, but the later work of both does.
   int* copied = onDevice(1, 0);

@@ -117,6 +117,17 @@ void callbacksKeepTheirPlace() {
   expect(*digits == 123);
 }
 
+void rowsOfPageableMemoryAreReadInTheirTurn() {
+  Gate gate;
+  int rows[] = {1, 2}, *copy = shared<int>(2);
+  gate.hold(nullptr);
+  expect(hipMemcpy2DAsync(copy, sizeof(int), rows, sizeof(int), sizeof(int), 2, hipMemcpyHostToDevice, nullptr));
+  rows[1] = 3;
+  gate.open();
+  expect(hipDeviceSynchronize());
+  expect(copy[0] == 1 && copy[1] == 3);
+}
+
 void manyThreadsCallAtOnce() {
   int* total = shared<int>();
   expect(hipSetDevice(1), hipErrorInvalidDevice);
@@ -142,11 +153,16 @@ void manyThreadsCallAtOnce() {
   expect(hipGetLastError());
 }
 
+/// In the child of a fork, all that only the parent's other threads pointed to would count as a leak.
+bool isChild = false;
+extern "C" int __lsan_is_turned_off() { return isChild; }
+
 void aForkedChildGoesOn() {
   Gate gate;
   int* digits = shared<int>();
   gate.hold(nullptr);
-  if (fork() == 0) {
+  isChild = fork() == 0;
+  if (isChild) {
     append<<<1, 1>>>(digits, 7);
     expect(hipDeviceSynchronize());
     std::exit(*digits);
@@ -159,7 +175,8 @@ void aForkedChildGoesOn() {
 
 int main() {
   for (auto test : {streamsRunSideBySide, theNullStreamOrdersBlockingStreams, thePerThreadStreamDoesNotWaitForOthers,
-                    eventsLinkStreams, callbacksKeepTheirPlace, manyThreadsCallAtOnce, aForkedChildGoesOn}) {
+                    eventsLinkStreams, callbacksKeepTheirPlace, rowsOfPageableMemoryAreReadInTheirTurn,
+                    manyThreadsCallAtOnce, aForkedChildGoesOn}) {
     test();
     (void)hipGetLastError();
   }

@@ -142,7 +142,8 @@ void updates() {
   hipKernelNodeParams parameters;
   expect(hipGraphKernelNodeGetParams(second, &parameters));
   expect(*static_cast<int*>(parameters.kernelParams[1]) == 2);
-  parameters.kernelParams[1] = new int(8);
+  int eight = 8;
+  parameters.kernelParams[1] = &eight;
   expect(hipGraphKernelNodeSetParams(second, &parameters));
   expect(run(executable) == 12 && run(graph) == 18);
   expect(hipGraphExecKernelNodeSetParams(executable, first, Append(5).get()));
@@ -159,8 +160,15 @@ void updates() {
   expect(hipGraphExecUpdate(executable, unlike, &failed, &result), hipErrorGraphExecUpdateFailure);
   expect(result == hipGraphExecUpdateErrorNodeTypeChanged && failed == empty && run(executable) == 34);
 
-  expect(setKernelAttribute(first, 1, {number, 2, 0.5, 0, 0}));
-  expect(setKernelAttribute(first, 1, {number, 2, 0.5, 0, 4}), hipErrorInvalidValue);
+  const AccessWindow none{number, 2, 0.5, 0, 0}, some{number, 2, 0.5, 0, 4};
+  expect(setKernelAttribute(first, 1, &none));
+  expect(setKernelAttribute(first, 1, &some), hipErrorInvalidValue);
+  for (const int cooperative : {7, 0}) {
+    int kept = -1;
+    expect(setKernelAttribute(first, 2, &cooperative));
+    expect(getKernelAttribute(first, 2, &kept));
+    expect(kept == cooperative);
+  }
   expect(setEnabled(executable, first, 0));
   expect(run(executable) == 4);
 }

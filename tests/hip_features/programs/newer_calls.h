@@ -20,7 +20,8 @@ struct AccessWindow {
   size_t bytes;
 };
 
-hipError_t setKernelAttribute(hipGraphNode_t, int which, const AccessWindow&) asm("hipGraphKernelNodeSetAttribute");
+hipError_t setKernelAttribute(hipGraphNode_t, int which, const void*) asm("hipGraphKernelNodeSetAttribute");
+hipError_t getKernelAttribute(hipGraphNode_t, int which, int*) asm("hipGraphKernelNodeGetAttribute");
 hipError_t addAllocationNode(hipGraphNode_t*, hipGraph_t, const hipGraphNode_t*, size_t,
                              AllocationParameters*) asm("hipGraphAddMemAllocNode");
 hipError_t addFreeNode(hipGraphNode_t*, hipGraph_t, const hipGraphNode_t*, size_t, void*) asm("hipGraphAddMemFreeNode");

@@ -1,5 +1,6 @@
 #pragma clang diagnostic ignored "-Wdeprecated-declarations"
 #include "../../end_to_end/programs/expect.h"
+#include "newer_calls.h"
 
 #include <numeric>
 #include <vector>
@@ -154,6 +155,20 @@ void references() {
   expect(hipUnbindTexture(reference));
 }
 
+void arraysAreToldApart() {
+  const hipArray_t array = countingArray(1, 0, 0);
+  hipMemoryType type;
+  expect(hipPointerGetAttribute(&type, HIP_POINTER_ATTRIBUTE_MEMORY_TYPE, array));
+  expect(type == hipMemoryTypeArray);
+
+  hipGraph_t graph;
+  hipGraphNode_t node;
+  const hipMemcpy3DParms copy{.srcPtr = {result, 4, 1, 1}, .dstArray = array, .extent = {1, 1, 1}};
+  expect(hipGraphCreate(&graph, 0));
+  expect(hipGraphAddMemcpyNode(&node, graph, nullptr, 0, &copy));
+  expect(printDot(graph, "array.dot", 0));
+}
+
 int main() {
   int hasImages = 0;
   expect(hipDeviceGetAttribute(&hasImages, hipDeviceAttributeImageSupport, 0));
@@ -164,4 +179,5 @@ int main() {
   copies();
   surfaces();
   references();
+  arraysAreToldApart();
 }
