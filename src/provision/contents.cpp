@@ -58,9 +58,10 @@ bool addLicencesIn(Staging& staging, const fs::path& root) {
 void addCompiler(Staging& staging, const toolchain::Toolchain& toolchain) {
   const fs::path compiler = fs::canonical(toolchain.compiler), programs = compiler.parent_path();
   staging.add(compiler, "bin" / compiler.filename());
-  for (const char* pattern : {"clang", "clang++", "clang-linker-wrapper", "clang-offload-*", "ld.lld", "llvm-ar",
-                              "llvm-extract", "llvm-link", "llvm-mc", "llvm-nm", "llvm-objcopy", "llvm-objdump",
-                              "llvm-offload-binary", "llvm-ranlib", "llvm-readelf", "llvm-strip", "*.cfg"})
+  for (const char* pattern :
+       {"clang", "clang++", "clang-[1-9]*", "clang-linker-wrapper", "clang-offload-*", "ld.lld", "lld-link", "llvm-ar",
+        "llvm-extract", "llvm-link", "llvm-mc", "llvm-nm", "llvm-objcopy", "llvm-objdump", "llvm-offload-binary",
+        "llvm-ranlib", "llvm-readelf", "llvm-strip", "*.cfg"})
     staging.addMatching(programs, pattern, "bin");
   for (const char* name : {"bin/clang", "bin/clang++"})
     staging.link(name, compiler.filename());

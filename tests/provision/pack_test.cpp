@@ -22,7 +22,7 @@ TEST_F(ToolchainPack, AProgramTakesItsLibrariesAlong) {
     echo 'int outer(void); int main(void) { return outer(); }' |
       "$CLANG" -xc - -o ../mock/bin/llvm-ar -L. -louter -Wl,-rpath,"$PWD"
     ln -s llvm-ar ../mock/bin/llvm-ranlib
-    touch ../mock/bin/unrelated)");
+    touch ../mock/bin/unrelated ../mock/bin/lld-link; ln -s clang ../mock/bin/clang-22)");
   EXPECT_THAT(toolchain("pack mock -o out/mock.tar.gz" + quickly).errors,
               HasSubstr("no licence was found for " + path("private/libinner.so")));
 
@@ -30,6 +30,7 @@ TEST_F(ToolchainPack, AProgramTakesItsLibrariesAlong) {
         "cd out; sha256sum --check mock.tar.gz.sha256 CHECKS-PASSED");
   EXPECT_EQ(run({path("new place/bin/llvm-ranlib")}).status, 42);
   EXPECT_EQ(shell("readlink 'new place/bin/llvm-ranlib'"), "llvm-ar\n");
+  EXPECT_TRUE(has("new place/bin/lld-link") && has("new place/bin/clang-22"));
   EXPECT_FALSE(has("new place/bin/unrelated"));
   EXPECT_EQ(read("new place/share/licenses/mock/LICENSE"), "the mock's licence");
   EXPECT_TRUE(has("new place/include/hip/hip_runtime.h") && has("new place/amdgcn/bitcode/ocml.bc"));
