@@ -12,6 +12,7 @@
 #include <array>
 #include <charconv>
 #include <filesystem>
+#include <map>
 
 namespace drywave::capture {
 namespace {
@@ -47,7 +48,12 @@ public:
     return value;
   }
 
-  Dim3 dim3() { return {number<uint32_t>(), number<uint32_t>(), number<uint32_t>()}; }
+  Dim3 dim3() {
+    const Dim3 size{number<uint32_t>(), number<uint32_t>(), number<uint32_t>()};
+    if (std::min({size.x, size.y, size.z}) == 0)
+      throw invalidInput("a launch has no size of zero");
+    return size;
+  }
 
   void end() const {
     if (!words_.empty())
@@ -81,10 +87,10 @@ public:
 private:
   void readLines(std::string_view name, void (Reader::*readLine)(const std::string&, Fields&)) {
     const std::string path = folder_ / name;
-    const Bytes file = readFile(path);
+    const MappedFile file(path);
     unsigned number = 0;
     try {
-      for (const std::string& line : linesOf(file)) {
+      for (const std::string& line : linesOf(file.bytes())) {
         ++number;
         const std::vector<std::string> words = wordsOf(line);
         if (words.empty() || words.front().starts_with('#'))
@@ -146,7 +152,7 @@ private:
 
   void readAllocation(Fields& fields) {
     Allocation allocation{fields.number<unsigned>(), fields.number<uint64_t>(16)};
-    if (std::ranges::count(capture_.allocations, allocation.number, &Allocation::number) != 0)
+    if (!indices_.try_emplace(allocation.number, capture_.allocations.size()).second)
       throw invalidInput("allocation {} is listed twice", allocation.number);
     allocation.before = readExactly(beforeFile(allocation), fields.number<uint64_t>());
     capture_.allocations.push_back(std::move(allocation));
@@ -157,7 +163,14 @@ private:
         Pointer{holder, fields.number<uint64_t>(), fields.number<unsigned>(), fields.number<uint64_t>()});
   }
 
-  Allocation& allocationIn(Fields& fields) { return capture_.allocations[capture_.indexOf(fields.number<unsigned>())]; }
+  size_t indexOf(unsigned number) const {
+    const auto found = indices_.find(number);
+    if (found == indices_.end())
+      throw invalidInput("there is no allocation {}", number);
+    return found->second;
+  }
+
+  Allocation& allocationIn(Fields& fields) { return capture_.allocations[indexOf(fields.number<unsigned>())]; }
 
   static Pointer::Form formNamed(const std::string& name) {
     const auto* found = std::ranges::find(formNames, name);
@@ -167,13 +180,13 @@ private:
   }
 
   Bytes readExactly(const std::string& name, uint64_t size) const {
-    Bytes contents = readFile(folder_ / name);
-    if (contents.size() != size)
-      throw invalidInput("{} has {} bytes, not {}", name, contents.size(), size);
-    return contents;
+    const MappedFile file(folder_ / name);
+    if (file.bytes().size() != size)
+      throw invalidInput("{} has {} bytes, not {}", name, file.bytes().size(), size);
+    return {file.bytes().begin(), file.bytes().end()};
   }
 
-  uint64_t sizeOf(unsigned number) const { return capture_.allocations[capture_.indexOf(number)].before.size(); }
+  uint64_t sizeOf(unsigned number) const { return capture_.allocations[indexOf(number)].before.size(); }
 
   void check(const Pointer& pointer) const {
     const uint64_t room = pointer.holder ? sizeOf(*pointer.holder) : capture_.arguments.size();
@@ -186,6 +199,7 @@ private:
 
   fs::path folder_;
   Capture capture_;
+  std::map<unsigned, size_t> indices_; ///< Of the allocations, by their numbers.
   bool hasLaunch_ = false;
 };
 
@@ -256,15 +270,6 @@ void Capture::write(const std::string& folder) const {
   fs::rename(draft, folder, error);
   if (error)
     throw invalidInput("cannot create {}: {}", folder, error.message());
-}
-
-size_t Capture::indexOf(unsigned number) const {
-  if (number < allocations.size() && allocations[number].number == number)
-    return number;
-  const auto found = std::ranges::find(allocations, number, &Allocation::number);
-  if (found == allocations.end())
-    throw invalidInput("there is no allocation {}", number);
-  return found - allocations.begin();
 }
 
 std::string Capture::hash() const {

@@ -64,8 +64,6 @@ struct Capture {
   /// The folder appears whole or not at all, and must not exist.
   void write(const std::string& folder) const;
 
-  /// The position in `allocations` of the one with this number.
-  size_t indexOf(unsigned number) const;
   /// Changes with anything that a replay or its expected result depends on.
   std::string hash() const;
 };

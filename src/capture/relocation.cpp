@@ -1,7 +1,5 @@
 #include "capture/relocation.h"
 
-#include "capture/words.h"
-
 namespace drywave::capture {
 namespace {
 
@@ -28,14 +26,21 @@ uint64_t Pointer::withAddress(uint64_t word, uint64_t address) const {
 }
 
 Relocation::Relocation(const Capture& capture, std::vector<uint64_t> addresses)
-    : capture_(capture), addresses_(std::move(addresses)) {}
+    : capture_(capture), addresses_(std::move(addresses)) {
+  std::map<unsigned, uint64_t> addressesByNumber;
+  for (size_t i = 0; i < addresses_.size(); ++i) {
+    places_.add(addresses_[i], capture.allocations[i].before.size(), i);
+    addressesByNumber[capture.allocations[i].number] = addresses_[i];
+  }
+  for (const Pointer& pointer : capture.pointers)
+    pointers_.insert({pointer.holder, {&pointer, addressesByNumber.at(pointer.target) + pointer.delta}});
+}
 
 Bytes Relocation::relocated(Bytes bytes, std::optional<unsigned> holder) const {
-  for (const Pointer& pointer : capture_.pointers)
-    if (pointer.holder == holder) {
-      const uint64_t address = addresses_.at(capture_.indexOf(pointer.target)) + pointer.delta;
-      setWord(bytes, pointer.offset, pointer.withAddress(wordAt(bytes, pointer.offset), address));
-    }
+  for (auto [next, end] = pointers_.equal_range(holder); next != end; ++next) {
+    const auto [pointer, address] = next->second;
+    setWord(bytes, pointer->offset, pointer->withAddress(wordAt(bytes, pointer->offset), address));
+  }
   return bytes;
 }
 
@@ -47,17 +52,13 @@ Bytes Relocation::contents(size_t index) const {
 }
 
 void Relocation::restore(size_t index, std::span<uint8_t> contents) const {
-  RangeIndex places;
-  for (size_t i = 0; i < addresses_.size(); ++i)
-    places.add(addresses_[i], capture_.allocations[i].before.size(), i);
-
   const Bytes start = this->contents(index);
   const Bytes& recorded = capture_.allocations[index].before;
   for (uint64_t offset = 0; offset + wordBytes <= std::min(contents.size(), start.size()); offset += wordBytes) {
     const uint64_t word = wordAt(contents, offset);
     if (word == wordAt(start, offset))
       setWord(contents, offset, wordAt(recorded, offset));
-    else if (const std::optional<size_t> target = places.find(word))
+    else if (const std::optional<size_t> target = places_.find(word))
       setWord(contents, offset, word - addresses_[*target] + capture_.allocations[*target].address);
   }
 }

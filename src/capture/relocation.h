@@ -2,6 +2,7 @@
 #pragma once
 
 #include "capture/capture.h"
+#include "capture/words.h"
 
 namespace drywave::capture {
 
@@ -25,6 +26,9 @@ private:
 
   const Capture& capture_;
   std::vector<uint64_t> addresses_;
+  RangeIndex places_; ///< From a new address to the position of its allocation.
+  /// Each pointer with its new address, by its holder.
+  std::multimap<std::optional<unsigned>, std::pair<const Pointer*, uint64_t>> pointers_;
 };
 
 } // namespace drywave::capture

@@ -17,6 +17,8 @@ namespace drywave::object {
 namespace {
 
 constexpr uint8_t hsaOsAbi = 64;
+/// The demangler takes stack for each letter.
+constexpr size_t longestDemangled = 16 << 10;
 
 ElfFile openLinkedGpuCode(ByteView bytes) {
   if (isBitcode(bytes))
@@ -134,6 +136,8 @@ std::vector<SourceLine> CodeObject::sourceLines(uint64_t address) const { return
 std::string demangle(std::string_view name) {
   // A SYCL kernel has the symbol of a type's name, and a twin for launches whose ids do not start at zero.
   constexpr std::string_view typeName = "typeinfo name for ", twin = "_with_offset";
+  if (!name.starts_with("_Z") || name.size() > longestDemangled)
+    return std::string(name);
   std::string text = llvm::demangle(name);
   if (text == name && name.starts_with("_ZTS") && name.ends_with(twin))
     return demangle(name.substr(0, name.size() - twin.size())).append(twin);

@@ -5,6 +5,7 @@
 #include "object/offload_bundle.h"
 #include "support/error.h"
 #include "support/file.h"
+#include "support/limits.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -67,16 +68,15 @@ std::vector<Bundle> readBundles(const std::filesystem::path& file) {
 Bundle readBundleInMemory(const void* start) {
   if (start == nullptr)
     throw invalidInput("the address of the code object is null");
-  // The headers are all there is to go by, so they are believed up to a size that no bundle has.
-  constexpr uint64_t unknownSize = uint64_t{1} << 36;
-  ByteView memory(static_cast<const uint8_t*>(start), unknownSize);
+  // The headers are all there is to go by, so they are believed up to the size that a file may have.
+  ByteView memory(static_cast<const uint8_t*>(start), limits::file);
   // The caller's string may be shorter than a magic number.
   const ByteView magic = memory.first(strnlen(static_cast<const char*>(start), 24));
   if (isOffloadBundle(magic))
     return takeOffloadBundle(memory, nullptr);
   if (ElfFile::recognises(magic))
     if (const ElfFile elf(memory); isGpuCode(elf))
-      return {{{targetNameOf(elf), targetOf(elf), memory.first(std::min(elf.extent(), unknownSize))}}};
+      return {{{targetNameOf(elf), targetOf(elf), memory.first(std::min(elf.extent(), limits::file))}}};
   throw invalidInput("the memory holds neither a code object nor an offload bundle");
 }
 

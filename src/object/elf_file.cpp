@@ -5,6 +5,11 @@
 #include <algorithm>
 
 namespace drywave::object {
+namespace {
+
+bool hasContents(const Elf64_Shdr& section) { return section.sh_type != SHT_NOBITS && section.sh_type != SHT_NULL; }
+
+} // namespace
 
 ElfFile::ElfFile(ByteView bytes) : file_(bytes, "the ELF file"), header_(file_.readAt<Elf64_Ehdr>(0)) {
   if (header_.e_ident[EI_CLASS] != ELFCLASS64 || header_.e_ident[EI_DATA] != ELFDATA2LSB)
@@ -16,6 +21,15 @@ ElfFile::ElfFile(ByteView bytes) : file_(bytes, "the ELF file"), header_(file_.r
   // A count too large for the header is kept in the first section's entry.
   const uint64_t count = header_.e_shnum != 0 ? header_.e_shnum : file_.readAt<Elf64_Shdr>(header_.e_shoff).sh_size;
   sections_ = table<Elf64_Shdr>(header_.e_shoff, count);
+
+  // Sections share no bytes. If they did, a small file could have the same ones read over and over.
+  uint64_t total = 0;
+  for (const Elf64_Shdr& section : sections_)
+    if (hasContents(section) && section.sh_offset <= bytes.size() &&
+        section.sh_size <= bytes.size() - section.sh_offset)
+      total += section.sh_size;
+  if (total > bytes.size())
+    throw invalidInput("the ELF file's sections overlap: they claim {} of its {} bytes", total, bytes.size());
 }
 
 const Elf64_Shdr& ElfFile::section(uint64_t index) const {
@@ -32,8 +46,7 @@ std::string_view ElfFile::nameOf(const Elf64_Shdr& section) const {
 }
 
 ByteView ElfFile::contentsOf(const Elf64_Shdr& section) const {
-  const bool empty = section.sh_type == SHT_NOBITS || section.sh_type == SHT_NULL;
-  return empty ? ByteView{} : file_.slice(section.sh_offset, section.sh_size);
+  return hasContents(section) ? file_.slice(section.sh_offset, section.sh_size) : ByteView{};
 }
 
 std::string_view ElfFile::stringAt(const Elf64_Shdr& stringTable, uint64_t offset) const {

@@ -10,6 +10,7 @@
 #include "object/offload_bundle.h"
 #include "object/ptx_outline.h"
 #include "support/error.h"
+#include "support/limits.h"
 #include "support/text_file.h"
 
 #include <algorithm>
@@ -23,7 +24,6 @@ using Kind = NvidiaModule::Kind;
 
 /// The magic number, version 1, and the header's size.
 constexpr std::string_view signature{"\x50\xed\x55\xba\x01\x00\x10\x00", 8};
-constexpr uint64_t largestModule = uint64_t{1} << 30;
 
 struct EntryHeader {
   uint16_t kind, version;
@@ -58,12 +58,6 @@ NvidiaModule takeEntry(ByteReader& body) {
 
 bool contains(ByteView outer, const uint8_t* place) {
   return place >= outer.data() && place < outer.data() + outer.size();
-}
-
-/// Windows' tools save text with one.
-bool hasByteOrderMark(ByteView file) {
-  return asText(file).starts_with("\xef\xbb\xbf") || asText(file).starts_with("\xff\xfe") ||
-         asText(file).starts_with("\xfe\xff");
 }
 
 bool isForFatbins(std::string_view section) {
@@ -158,8 +152,7 @@ std::string NvidiaModule::str() const {
 }
 
 Bytes NvidiaModule::contents() const try {
-  if (plainBytes > largestModule)
-    throw invalidInput("it claims {} bytes, and the most that drywave reads is {}", plainBytes, largestModule);
+  limits::checkSize(fmt::format("its size of {} bytes", plainBytes), plainBytes, limits::unpackedNvidiaModule);
   Bytes bytes = compression ? decompress(*compression, stored, plainBytes).bytes : Bytes(stored.begin(), stored.end());
   if (kind == Kind::Ptx && hasByteOrderMark(bytes)) {
     const std::string text = decodeText(bytes);

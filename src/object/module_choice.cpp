@@ -4,10 +4,12 @@
 #include "object/kernel_names.h"
 #include "support/error.h"
 #include "support/file.h"
+#include "support/hash.h"
 #include "support/text.h"
 
 #include <algorithm>
 #include <functional>
+#include <set>
 
 namespace drywave::object {
 namespace {
@@ -24,13 +26,14 @@ std::string listOf(const std::vector<std::string>& lines) {
 
 std::vector<ModuleWithKernel> search(Modules modules, Kind kind, std::string_view kernel) {
   std::vector<ModuleWithKernel> found;
+  std::set<std::string> hashes;
   for (const NvidiaModule& module : modules) {
     if (module.kind != kind)
       continue;
     Bytes contents = module.contents();
     std::vector<std::string> symbols = module.kernelsIn(contents);
     std::erase_if(symbols, [&](const std::string& symbol) { return !kernel.empty() && !isNamed(symbol, kernel); });
-    if (!symbols.empty() && std::ranges::count(found, contents, &ModuleWithKernel::contents) == 0)
+    if (!symbols.empty() && hashes.insert(hashOf(contents)).second)
       found.push_back({module, std::move(contents), std::move(symbols)});
   }
   // An extern "C" kernel is the one meant, even if C++ kernels elsewhere share its plain name.

@@ -10,6 +10,7 @@
 #include "support/bits.h"
 #include "support/byte_reader.h"
 #include "support/error.h"
+#include "support/limits.h"
 
 #include <algorithm>
 
@@ -55,6 +56,7 @@ Bundle takeCompressedBundle(ByteView& rest) {
   const auto hash = reader.read<uint64_t>();
   if (whole.size() < reader.offset())
     throw invalidInput("the compressed bundle claims to be shorter than its header");
+  limits::checkSize("what the compressed bundle holds", plainSize, limits::unpackedBundle);
 
   Decompressed plain =
       decompress(method == 0 ? Compression::Zlib : Compression::Zstd, whole.subspan(reader.offset()), plainSize);

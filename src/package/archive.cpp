@@ -2,6 +2,7 @@
 
 #include "support/error.h"
 #include "support/file.h"
+#include "support/limits.h"
 #include "support/text.h"
 #include "support/text_file.h"
 
@@ -19,8 +20,20 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// An archive is unpacked in memory, and a small one can claim any size.
-constexpr uint64_t maxUnpackedBytes = uint64_t{4} << 30;
+/// A package is unpacked in memory, and a small one can claim any size.
+class Tally {
+public:
+  void addMember(uint64_t size) {
+    constexpr uint64_t mostMembers = 100'000;
+    if (++members_ > mostMembers)
+      throw invalidInput("a package may have {} members at most", mostMembers);
+    bytes_ += std::min(size, limits::file);
+    limits::checkSize("what the package holds", bytes_, limits::unpackedPackage);
+  }
+
+private:
+  uint64_t members_ = 0, bytes_ = 0;
+};
 
 using Archive = std::unique_ptr<archive, int (*)(archive*)>;
 
@@ -81,6 +94,12 @@ Archive newReader() {
   return reader;
 }
 
+Archive readerOf(ByteView bytes) {
+  Archive reader = newReader();
+  check(reader, archive_read_open_memory(reader.get(), bytes.data(), bytes.size()));
+  return reader;
+}
+
 /// Null after the last.
 archive_entry* nextEntry(const Archive& reader) {
   archive_entry* entry = nullptr;
@@ -88,6 +107,14 @@ archive_entry* nextEntry(const Archive& reader) {
   if (status != ARCHIVE_WARN) // As for a name that this locale cannot spell. Its bytes are still there.
     check(reader, status);
   return status == ARCHIVE_EOF ? nullptr : entry;
+}
+
+/// Goes through the headers alone, so that a refusal takes no memory.
+void checkUnpackedSize(ByteView bytes) {
+  const Archive reader = readerOf(bytes);
+  Tally tally;
+  while (archive_entry* entry = nextEntry(reader))
+    tally.addMember(archive_entry_size(entry));
 }
 
 /// Without the "./" that tar may put before it, and the "/" that ends a folder.
@@ -126,29 +153,25 @@ std::string formatArchive(const Files& files, const std::string& name) {
   };
   const Archive writer = writerFor(name, name.ends_with(".zst") ? std::optional(12U) : std::nullopt);
   check(writer, archive_write_open(writer.get(), &bytes, nullptr, append, nullptr));
-  for (const auto& [path, contents] : files)
+  for (Tally tally; const auto& [path, contents] : files) {
+    tally.addMember(contents.size());
     write(writer, {path}, asBytes(contents));
+  }
   check(writer, archive_write_close(writer.get()));
   return bytes;
 }
 
 Files parseArchive(ByteView bytes) {
-  const Archive reader = newReader();
-  check(reader, archive_read_open_memory(reader.get(), bytes.data(), bytes.size()));
-
+  checkUnpackedSize(bytes);
+  const Archive reader = readerOf(bytes);
   Files files;
-  uint64_t room = maxUnpackedBytes;
   while (archive_entry* entry = nextEntry(reader)) {
     const std::string path = pathOf(entry);
     if (archive_entry_filetype(entry) == AE_IFDIR)
       continue;
     if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) != nullptr)
       throw invalidInput("the member {} is a link or a device, which could lead outside the prefix", path);
-    const uint64_t size = archive_entry_size(entry);
-    if (size > room)
-      throw invalidInput("the archive unpacks to more than {} GiB", maxUnpackedBytes >> 30);
-    room -= size;
-    if (!files.emplace(path, contentsOf(reader, size)).second)
+    if (!files.emplace(path, contentsOf(reader, archive_entry_size(entry))).second)
       throw invalidInput("the archive has two members named {}", path);
   }
   return files;

@@ -1,6 +1,7 @@
 // package.json, in a file of its own because the library is slow to compile.
 #include "package/package.h"
 #include "support/checksum.h"
+#include "support/json_text.h"
 #include "support/text_file.h"
 
 #include <nlohmann/json.hpp>
@@ -59,7 +60,7 @@ std::string Package::index() const {
 
 Package Package::fromIndex(const std::string& index, Files& members) {
   try {
-    const Json json = Json::parse(index);
+    const Json json = Json::parse(decodeJson(asBytes(index)));
     if (const uint64_t version = json.at("formatVersion"); version > formatVersion)
       throw unsupported("it has format version {}, and this drywave reads up to {}", version, formatVersion);
     Package package{json.at("drywaveVersion"), json.at("allowUnverified")};

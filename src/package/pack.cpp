@@ -67,12 +67,12 @@ PackedCandidate load(const BuiltCandidate& source, const Standing& standing, con
 
 /// `install` could not choose between two builds of one variant.
 void checkAreDistinct(const std::vector<BuiltCandidate>& candidates) {
-  for (const BuiltCandidate& first : candidates)
-    for (const BuiltCandidate& second : std::span(candidates.data(), &first))
-      if (first.name() == second.name() ||
-          (first.label() == second.label() && first.info.numerics == second.info.numerics))
+  std::map<Strings, std::string> folders;
+  for (const BuiltCandidate& candidate : candidates)
+    for (const Strings& identity : {Strings{candidate.name()}, Strings{candidate.label(), candidate.info.numerics}})
+      if (const auto [earlier, isNew] = folders.try_emplace(identity, candidate.folder); !isNew)
         throw invalidInput("{} and {} have the same name, or the same target and variant; pack one of them",
-                           second.folder, first.folder);
+                           earlier->second, candidate.folder);
 }
 
 void add(const BuiltCandidate& candidate, const PackRequest& request, Packing& packing) {

@@ -5,11 +5,13 @@
 #include "package/sidecar.h"
 #include "support/checksum.h"
 #include "support/file.h"
+#include "support/limits.h"
 #include "support/text_file.h"
 #include "workflow/validation.h"
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 namespace drywave::package {
 namespace {
@@ -44,7 +46,7 @@ void checkRecord(const PackedCandidate& candidate) {
 }
 
 void checkAgainstChecksumFile(ByteView archive, const std::string& checksumFile) {
-  const Strings lines = linesOf(readFile(checksumFile));
+  const Strings lines = linesOf(MappedFile(checksumFile).bytes());
   const Strings words = wordsOf(lines.empty() ? "" : lines.front());
   if (words.empty() || lowerCase(words.front()) != sha256Of(archive))
     throw invalidInput("it does not have the hash that {} gives", checksumFile);
@@ -60,29 +62,35 @@ std::string PackedCandidate::targetFolder() const {
 
 bool PackedCandidate::isSidecar(const std::string& file) const {
   return file != BuildInfo::fileName && file != Validation::fileName &&
-         std::ranges::count(info.modules, file, &ModuleInfo::fileName) == 0;
+         (!file.ends_with(".hsaco") || std::ranges::count(info.modules, file, &ModuleInfo::fileName) == 0);
 }
 
 void PackedCandidate::check() const {
   if (!isPlainFileName(targetFolder()))
     throw invalidInput("'{}' is not the name of a target", info.architecture);
+  std::set<std::string> absent, code;
+  for (const std::string& module : omitted)
+    absent.insert(ModuleInfo{module}.fileName());
+  for (const ModuleInfo& module : info.modules)
+    code.insert(module.fileName());
   for (const HashedFile& file : info.files())
-    if (std::ranges::none_of(omitted, [&](const std::string& module) { return module + ".hsaco" == file.name; }) &&
-        sha256Of(asBytes(contentsOf(*this, file.name))) != file.sha256)
+    if (!absent.contains(file.name) && sha256Of(asBytes(contentsOf(*this, file.name))) != file.sha256)
       throw invalidInput("{} does not have the hash that {} gives", file.name, BuildInfo::fileName);
   for (const auto& [file, contents] : files)
-    if (isSidecar(file))
-      Sidecar::parse(contents, file);
-    else if (file.ends_with(".hsaco"))
+    if (code.contains(file))
       checkTarget(file, asBytes(contents), info.architecture);
+    else if (isSidecar(file))
+      Sidecar::parse(contents, file);
   if (passed())
     checkRecord(*this);
 }
 
 Package Package::read(const std::string& path) {
-  const Bytes archive = readFile(path);
+  const MappedFile file(path);
+  const ByteView archive = file.bytes();
   std::string subject = path;
   try {
+    limits::checkSize("the archive", archive.size(), limits::unpackedPackage);
     if (isFile(checksumFileOf(path)))
       checkAgainstChecksumFile(archive, checksumFileOf(path));
     Files members = parseArchive(archive);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <ranges>
+#include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 namespace drywave::ptx {
@@ -48,6 +50,7 @@ Flow::Flow(const Routine& routine) : routine_(routine) {
   blocks_.emplace_back();
   connect();
   findJoins();
+  boundBackEdges();
 }
 
 std::span<const Statement> Flow::statementsOf(size_t block) const {
@@ -104,6 +107,18 @@ void Flow::findJoins() {
     blocks_[block].join = joins[block] == none ? order.back() : joins[block];
 }
 
+void Flow::boundBackEdges() {
+  earliestReached_.resize(blocks_.size());
+  for (size_t block = blocks_.size(), earliest = none; block-- != 0;) {
+    earliest = std::min(earliest, block);
+    for (const size_t successor : blocks_[block].successors)
+      earliest = std::min(earliest, successor);
+    earliestReached_[block] = earliest;
+  }
+  for (size_t& earliest : earliestReached_)
+    earliest = earliestReached_[earliest];
+}
+
 bool Flow::onlyEnds(size_t block) const {
   const auto doesNothing = [](const Statement& each) { return each.kind == Statement::Kind::Label || endsBlock(each); };
   for (size_t steps = 0; steps < blocks_.size() && blocks_[block].successors.size() == 1; ++steps) {
@@ -121,12 +136,10 @@ std::vector<std::vector<size_t>> Flow::sidesOf(size_t block) const {
     return sides;
   for (const size_t successor : branch.successors) {
     std::vector<size_t>& side = sides.emplace_back();
-    std::vector<bool> seen(blocks_.size());
-    seen[branch.join] = true;
+    std::unordered_set<size_t> seen{branch.join};
     const auto visit = [&](size_t next) {
-      if (!seen[next])
+      if (seen.insert(next).second)
         side.push_back(next);
-      seen[next] = true;
     };
     visit(successor);
     for (size_t done = 0; done != side.size();)
@@ -136,17 +149,14 @@ std::vector<std::vector<size_t>> Flow::sidesOf(size_t block) const {
 }
 
 std::vector<size_t> Flow::shortestCycle(size_t block) const {
-  std::vector<size_t> cameFrom(blocks_.size(), none), queue{block};
-  for (size_t done = 0; done < queue.size() && cameFrom[block] == none; ++done) {
-    for (const size_t successor : blocks_[queue[done]].successors) {
-      if (cameFrom[successor] == none) {
-        cameFrom[successor] = queue[done];
+  std::unordered_map<size_t, size_t> cameFrom;
+  std::vector<size_t> queue{block};
+  for (size_t done = 0; done < queue.size() && !cameFrom.contains(block); ++done)
+    for (const size_t successor : blocks_[queue[done]].successors)
+      if (earliestReached_[successor] <= block && cameFrom.try_emplace(successor, queue[done]).second)
         queue.push_back(successor);
-      }
-    }
-  }
   std::vector<size_t> cycle;
-  if (cameFrom[block] != none) {
+  if (cameFrom.contains(block)) {
     do
       cycle.push_back(cameFrom[cycle.empty() ? block : cycle.back()]);
     while (cycle.back() != block);

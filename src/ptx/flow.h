@@ -32,11 +32,13 @@ public:
 private:
   void connect();
   void findJoins();
+  void boundBackEdges();
   bool onlyEnds(size_t block) const;
 
   const Routine& routine_;
   std::vector<Block> blocks_;
   std::vector<size_t> blockOf_;
+  std::vector<size_t> earliestReached_; ///< No way leads from a block to one before this.
 };
 
 /// Whether the statement stems from one of these opcodes, as in "bar|barrier".

@@ -9,6 +9,7 @@ namespace {
 using enum Token::Kind;
 
 constexpr unsigned maxDepth = 256;
+constexpr uint64_t maxExpansion = 256 << 20;
 constexpr auto pairedSymbols = std::to_array<std::string_view>({"<<", ">>", "<=", ">=", "==", "!=", "&&", "||"});
 
 bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
@@ -104,14 +105,15 @@ void Lexer::scanNumber() {
 }
 
 Token::Kind Lexer::scanString() {
-  for (size_t length = 1; at(length) != 0 && at(length) != '\n'; ++length) {
+  size_t length = 1;
+  for (; at(length) != 0 && at(length) != '\n'; ++length) {
     if (at(length) == '"') {
       position_ += length + 1;
       return String;
     }
     length += at(length) == '\\' && at(length + 1) != '\n';
   }
-  ++position_;
+  position_ = std::min(position_ + length, text_.size());
   return Symbol;
 }
 
@@ -119,6 +121,12 @@ TokenStream::Nesting::Nesting(TokenStream& tokens) : tokens_(tokens) {
   if (tokens.depth_ == maxDepth)
     throw invalidInput("more than {} levels of nesting", maxDepth);
   ++tokens.depth_;
+}
+
+void TokenStream::expandBy(uint64_t bytes) {
+  expansion_ += bytes;
+  if (expansion_ > maxExpansion)
+    throw unsupported("a module's initialisers and lists of targets may take {} MiB at most", maxExpansion >> 20);
 }
 
 Token TokenStream::take() {

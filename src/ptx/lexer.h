@@ -73,6 +73,9 @@ public:
   /// "expected WHAT, but found ..."
   Error expected(std::string_view what);
 
+  /// A few letters can stand for much data. This counts it, and refuses a module that has too much.
+  void expandBy(uint64_t bytes);
+
   /// The line that an error is about: that of the last token taken, or of one that was not expected.
   unsigned line() const { return line_; }
 
@@ -81,6 +84,7 @@ private:
   Token next_;
   unsigned line_ = 1;
   unsigned depth_ = 0;
+  uint64_t expansion_ = 0;
 };
 
 } // namespace drywave::ptx

@@ -208,7 +208,10 @@ const Variable* RoutineLowering::findIn(const Names& names, std::string_view nam
   if (const auto found = names.variables.find(name); found != names.variables.end())
     return found->second->position <= position_ ? found->second : nullptr;
   // %r12 may be the 12th of %r<20>, or the 2nd of %r1<20>.
-  for (size_t split = name.find_last_not_of("0123456789") + 1; split < name.size(); ++split) {
+  constexpr size_t mostDigits = 20;
+  const size_t earliest =
+      std::max(name.find_last_not_of("0123456789") + 1, std::max(name.size(), mostDigits) - mostDigits);
+  for (size_t split = earliest; split < name.size(); ++split) {
     const auto found = names.ranges.find(name.substr(0, split));
     uint64_t number = UINT64_MAX;
     std::from_chars(name.begin() + split, name.end(), number);

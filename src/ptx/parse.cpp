@@ -257,6 +257,7 @@ private:
     const uint64_t count = parseIntegerLiteral(tokens_);
     if (count > maxBranchTargets || targets.size() + count > maxBranchTargets)
       throw unsupported("a list may have {} targets at most", maxBranchTargets);
+    tokens_.expandBy(count * (sizeof(std::string) + name.size()));
     for (uint64_t i = 0; i < count; ++i)
       targets.push_back(name + std::to_string(i));
     tokens_.expect(">");

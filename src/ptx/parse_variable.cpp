@@ -11,7 +11,6 @@ namespace drywave::ptx {
 namespace {
 
 constexpr uint64_t maxVariableBytes = uint64_t{1} << 36;
-constexpr uint64_t maxInitialisedBytes = uint64_t{1} << 28;
 constexpr uint64_t maxAlignment = uint64_t{1} << 23;
 
 uint64_t parseAlignment(TokenStream& tokens) {
@@ -82,7 +81,6 @@ std::vector<uint64_t> parseDeclarator(TokenStream& tokens, Variable& variable) {
     strides.push_back(1);
   bool isSized = true;
   for (auto inner = 0; tokens.accept("["); ++inner) {
-    const TokenStream::Nesting nesting(tokens);
     const uint64_t length = inner == 0 && tokens.at("]") ? 0 : parseInteger(tokens);
     tokens.expect("]");
     if (length == 0 && inner != 0)
@@ -143,8 +141,7 @@ private:
   void parseScalar(uint64_t index) {
     const unsigned size = bytesOf(variable_.type);
     const uint64_t offset = index * size;
-    if (offset >= maxInitialisedBytes)
-      throw unsupported("an initialiser may set {} bytes at most", maxInitialisedBytes);
+    tokens_.expandBy(offset + size - variable_.contents.size());
     variable_.contents.resize(offset + size);
 
     uint64_t mask = 0;

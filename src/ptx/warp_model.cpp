@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <unordered_map>
 #include <utility>
 
 namespace drywave::ptx {
@@ -25,8 +26,10 @@ bool isOfInterest(const Statement& statement) {
 /// The first statement that passes the test, in the functions that the routine may call.
 const Statement* findInCallees(const Program& program, const Routine& routine, const Test& test) {
   std::vector<const Routine*> reached{&routine};
+  std::set<const Routine*> seen{&routine};
+  bool mayCallAny = false;
   const auto reach = [&](const Routine& callee) {
-    if (!callee.isKernel && std::ranges::count(reached, &callee) == 0)
+    if (!callee.isKernel && seen.insert(&callee).second)
       reached.push_back(&callee);
   };
   for (size_t done = 0; done != reached.size(); ++done) {
@@ -35,7 +38,7 @@ const Statement* findInCallees(const Program& program, const Routine& routine, c
         return &statement;
       if (statement.kind == Statement::Kind::Call && statement.inputs.front().kind == Value::Kind::FunctionAddress)
         reach(program.routines[statement.inputs.front().index]);
-      else if (statement.kind == Statement::Kind::Call)
+      else if (statement.kind == Statement::Kind::Call && !std::exchange(mayCallAny, true))
         std::ranges::for_each(program.routines, reach);
     }
   }
@@ -79,7 +82,7 @@ private:
 
   /// Two statements that pass the test, from sides of the branch that do not lead to each other.
   std::pair<const Statement*, const Statement*> findPair(size_t block, const auto& test) const {
-    std::vector<unsigned> sidesAt(flow_.blocks().size());
+    std::unordered_map<size_t, unsigned> sidesAt;
     for (const std::vector<size_t>& side : divergence_.sidesOf(block))
       for (const size_t member : side)
         ++sidesAt[member];
@@ -121,17 +124,17 @@ private:
 
   void examineStatement(size_t index) {
     const Statement& statement = routine_.statements[index];
+    hasPickedLanes_ |= divergence_.ofChoice(statement).laneBits != 0;
     if (awaitsNamedBarrier(statement))
       mustTakeTurns_ = &statement;
     if (!divergence_.ofPresence(index).inWave)
       return;
     mayMissBarrier_ |= isBlockBarrier(statement);
     const Spin spin = spinAt(routine_, flow_, index);
-    const auto picksLanes = [&](const Statement& each) { return divergence_.ofChoice(each).laneBits != 0; };
-    if (spin == Spin::Lock && std::ranges::none_of(std::span(routine_.statements).first(index + 1), picksLanes))
+    if (spin == Spin::Lock && !hasPickedLanes_)
       throw refusal(statement, "the lanes of a warp spin for a lock that one of them holds; that needs independent "
                                "thread scheduling");
-    if (spin != Spin::None && std::ranges::any_of(routine_.statements, signals))
+    if (spin != Spin::None && signals_)
       plan_.spins.insert(index);
   }
 
@@ -191,6 +194,8 @@ private:
   const Options& options_;
   const Flow flow_;
   const Divergence divergence_;
+  const bool signals_ = std::ranges::any_of(routine_.statements, signals);
+  bool hasPickedLanes_ = false; ///< Whether a statement so far was for only some lanes of a warp.
   TurnPlan plan_;
   const Statement* mustTakeTurns_ = nullptr; ///< A barrier that shows why.
   bool mayMissBarrier_ = false, needsOwnWaves_ = false;

@@ -2,6 +2,7 @@
 
 #include "support/descriptor.h"
 #include "support/error.h"
+#include "support/limits.h"
 #include "support/process.h"
 
 #include <fcntl.h>
@@ -28,19 +29,28 @@ Descriptor openForReading(const std::string& path) {
   return file;
 }
 
+/// Zero for what states none: a pipe, a device, a file in /proc.
+uint64_t statedSize(const Descriptor& file, const std::string& path) {
+  struct stat status{};
+  const uint64_t size = fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
+  limits::checkSize(path, size, limits::file);
+  return size;
+}
+
 Bytes readToEnd(const Descriptor& file, const std::string& path) {
   constexpr size_t chunkSize = 1 << 16;
+  const uint64_t stated = statedSize(file, path);
   Bytes contents;
-  size_t size = 0;
+  contents.reserve(stated);
+  Bytes chunk(stated == 0 ? chunkSize : std::min(stated, chunkSize));
   for (ssize_t count = -1; count != 0;) {
-    contents.resize(size + chunkSize);
-    count = read(file.get(), contents.data() + size, chunkSize);
-    if (count >= 0)
-      size += count;
-    else if (errno != EINTR)
+    count = read(file.get(), chunk.data(), chunk.size());
+    if (count < 0 && errno != EINTR)
       throw failure("read", path);
+    if (count > 0 && stated == 0)
+      limits::checkSize(path + ", which is no regular file,", contents.size() + count, limits::stream);
+    contents.insert(contents.end(), chunk.begin(), chunk.begin() + std::max<ssize_t>(count, 0));
   }
-  contents.resize(size);
   return contents;
 }
 
@@ -74,8 +84,7 @@ std::string cacheRoot() {
 
 MappedFile::MappedFile(const std::string& path) {
   const Descriptor file = openForReading(path);
-  struct stat status{};
-  const size_t size = fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
+  const size_t size = statedSize(file, path);
   if (size == 0) { // Pipes and empty files cannot be mapped.
     auto copy = std::make_shared<const Bytes>(readToEnd(file, path));
     bytes_ = *copy;

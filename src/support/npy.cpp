@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr size_t alignment = 64;
+constexpr size_t maxDimensions = 64; // As in NumPy.
 
 /// Reads the header, which is a Python dictionary: {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }
 class HeaderParser {
@@ -84,6 +85,8 @@ private:
     std::vector<uint64_t> numbers;
     expect("(");
     list(")", [&] {
+      if (numbers.size() == maxDimensions)
+        throw damaged(fmt::format("the shape has more than {} dimensions", maxDimensions));
       const auto [end, error] = std::from_chars(rest_.begin(), rest_.end(), numbers.emplace_back());
       if (error != std::errc())
         throw damaged("the shape holds something that is no size");

@@ -47,7 +47,10 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
 }
 
 std::optional<std::string> nearestName(std::string_view name, std::span<const std::string> candidates) {
+  constexpr size_t longestName = 1024; // Nobody types more, and comparing takes quadratic time.
   std::optional<std::string> nearest;
+  if (name.size() > longestName)
+    return nearest;
   size_t limit = std::max<size_t>(2, name.size() / 3) + 1;
   for (const std::string& candidate : candidates) {
     const size_t distance = editDistance(name, candidate);

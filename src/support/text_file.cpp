@@ -1,6 +1,7 @@
 #include "support/text_file.h"
 
 #include "support/error.h"
+#include "support/limits.h"
 #include "support/text.h"
 
 #include <llvm/ADT/ArrayRef.h>
@@ -10,18 +11,28 @@
 #include <cctype>
 
 namespace drywave {
+namespace {
+
+constexpr std::string_view utf8Mark = "\xef\xbb\xbf";
+
+bool isUtf16(std::string_view text) { return text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"); }
+
+} // namespace
+
+bool hasByteOrderMark(ByteView file) { return asText(file).starts_with(utf8Mark) || isUtf16(asText(file)); }
 
 std::string decodeText(ByteView file) {
+  limits::checkSize("the text", file.size(), limits::text);
   std::string_view text = asText(file);
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+  if (isUtf16(text)) {
     const std::vector<char> aligned(text.begin(), text.end());
     std::string converted;
     if (!llvm::convertUTF16ToUTF8String(llvm::ArrayRef(aligned), converted))
       throw invalidInput("the text is damaged UTF-16");
     return converted;
   }
-  if (constexpr std::string_view mark = "\xef\xbb\xbf"; text.starts_with(mark))
-    text.remove_prefix(mark.size());
+  if (text.starts_with(utf8Mark))
+    text.remove_prefix(utf8Mark.size());
   return std::string(text);
 }
 

@@ -10,6 +10,9 @@ namespace drywave {
 /// A text file's contents as UTF-8 with no byte order mark. Windows' tools write UTF-16, and UTF-8 with a mark.
 std::string decodeText(ByteView file);
 
+/// Whether the file starts with a byte order mark, without which `decodeText` changes nothing.
+bool hasByteOrderMark(ByteView file);
+
 /// The lines of such a file, without their LF, CRLF or CR.
 std::vector<std::string> linesOf(ByteView file);
 

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <set>
 #include <span>
@@ -21,6 +22,8 @@ void collect(const fs::path& root, const fs::path& path, std::span<const std::st
     return;
   }
   const std::string& part = parts.front();
+  if (!fs::is_directory(root / path, ignored))
+    return;
   if (part == "**" || !hasWildcards(part))
     collect(root, part == "**" ? path : path / part, parts.subspan(1), found);
   if (!hasWildcards(part))
@@ -48,9 +51,12 @@ std::vector<std::string> namesIn(const std::string& folder) {
 }
 
 std::vector<std::string> pathsMatching(const std::string& root, const std::string& pattern) {
-  const fs::path parts = pattern;
+  const fs::path path = pattern;
+  std::vector<std::string> parts(path.begin(), path.end());
+  // A run of "**" means what one does, but would find each path in many ways.
+  parts.erase(std::ranges::unique(parts, [](auto& a, auto& b) { return a == "**" && b == "**"; }).begin(), parts.end());
   std::set<std::string> found;
-  collect(root, {}, std::vector<std::string>(parts.begin(), parts.end()), found);
+  collect(root, {}, parts, found);
   return {found.begin(), found.end()};
 }
 

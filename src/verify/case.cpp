@@ -252,9 +252,10 @@ Suite Suite::read(const Recipe& recipe, DataFiles& files) {
     if (const Node* name = table->find("suppressions"))
       suite.suppressions.add(asText(files.open(*name, 1).front().elements.bytes), name->text);
   }
+  std::set<std::string> names;
   for (const Node& table : recipe.cases()) {
     Case testCase = CaseReader(table, recipe, files).read();
-    if (std::ranges::count(suite.cases, testCase.name, &Case::name) != 0)
+    if (!names.insert(testCase.name).second)
       throw table.require("name").error("there is a case '{}' already", testCase.name);
     suite.cases.push_back(std::move(testCase));
   }

@@ -13,7 +13,7 @@ using Gap = Value::Gap;
 using Kind = Value::Kind;
 using Role = Buffer::Role;
 
-constexpr uint64_t pointerBytes = 8, largestValue = 1 << 20;
+constexpr uint64_t pointerBytes = 8, largestValue = 1 << 20, mostBuffers = 4096;
 
 /// In the order of Buffer::Role.
 const Strings roleNames{"in", "out", "inout", "scratch"};
@@ -69,18 +69,20 @@ Value readPlain(const Node& kind) {
 } // namespace
 
 size_t ValueReader::find(const std::string& name, const Node& owner) const {
+  const auto found = std::ranges::find(case_.buffers, name, &Buffer::name);
+  if (found != case_.buffers.end() && !name.empty())
+    return found - case_.buffers.begin();
   Strings names;
-  for (size_t index = 0; index < case_.buffers.size(); ++index) {
-    if (case_.buffers[index].name.empty())
-      continue;
-    if (names.emplace_back(case_.buffers[index].name) == name)
-      return index;
-  }
+  for (const Buffer& buffer : case_.buffers)
+    if (!buffer.name.empty())
+      names.push_back(buffer.name);
   throw owner.error("'{}' is not one of the buffers that are declared before this{}", name,
                     workflow::suggestFrom(name, names));
 }
 
 size_t ValueReader::addBuffer(const Node& table, const Node& kind, Strings keys) {
+  if (case_.buffers.size() == mostBuffers)
+    throw table.error("a case may have {} buffers at most", mostBuffers);
   Buffer buffer{.origin = &table,
                 .role = static_cast<Role>(std::ranges::find(roleNames, kind.key) - roleNames.begin())};
   keys = keys + Strings{kind.key, "type", "shape", "bytes"};

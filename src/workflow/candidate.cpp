@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 namespace drywave::workflow {
 namespace {
@@ -76,13 +77,13 @@ Strings candidateFoldersIn(const std::string& folder) {
 
 FoundCandidates findCandidates(const Strings& paths) {
   FoundCandidates found;
+  std::set<std::string> seen;
   for (const std::string& path : paths) {
     const Strings folders = foldersMeantBy(path, found.notBuilt);
     if (folders.empty())
       throw invalidInput("{} is no candidate, and holds none that was built", path);
     for (const std::string& folder : folders)
-      if (BuiltCandidate candidate = BuiltCandidate::read(folder);
-          std::ranges::count(found.candidates, candidate.folder, &BuiltCandidate::folder) == 0)
+      if (BuiltCandidate candidate = BuiltCandidate::read(folder); seen.insert(candidate.folder).second)
         found.candidates.push_back(std::move(candidate));
   }
   if (found.candidates.empty())

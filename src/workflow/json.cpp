@@ -1,5 +1,6 @@
 // The stored formats as JSON, in one file because the library is slow to compile.
 #include "support/file.h"
+#include "support/json_text.h"
 #include "support/text_file.h"
 #include "workflow/report.h"
 
@@ -255,25 +256,13 @@ Json withChanges(Json stored, const Json& before, const Json& after) {
     return after;
   Json items = after;
   const Json storedItems = itemsOf(stored);
+  std::map<Json, size_t> places;
+  for (size_t i = 0; i < std::min(before.size(), storedItems.size()); ++i)
+    places.try_emplace(fieldOf(before[i], "name"), i);
   for (Json& item : items)
-    for (size_t i = 0; i < std::min(before.size(), storedItems.size()); ++i)
-      if (item.contains("name") && item["name"] == before[i]["name"]) {
-        item = withChanges(storedItems[i], before[i], item);
-        break;
-      }
+    if (const auto place = places.find(fieldOf(item, "name")); item.contains("name") && place != places.end())
+      item = withChanges(storedItems[place->second], before[place->second], item);
   return items;
-}
-
-/// The library copies and prints by recursion, so depth must be bounded.
-Json parseShallow(const std::string& text) {
-  constexpr int maxDepth = 64;
-  try {
-    return Json::parse(text, [](int depth, Json::parse_event_t, Json&) {
-      return depth <= maxDepth ? true : throw invalidInput("it is nested too deeply");
-    });
-  } catch (const Json::exception& error) {
-    throw invalidInput("{}", error.what());
-  }
 }
 
 } // namespace
@@ -282,18 +271,20 @@ bool BuildInfo::isReservedKey(const std::string& name) {
   return name != "numerics" && toJson(BuildInfo()).contains(name);
 }
 
-BuildInfo BuildInfo::parse(ByteView file) {
-  std::string text = decodeText(file);
-  BuildInfo info = buildInfoFrom(parseShallow(text));
+BuildInfo BuildInfo::parse(ByteView file) try {
+  std::string text = decodeJson(file);
+  BuildInfo info = buildInfoFrom(Json::parse(text));
   info.original = std::move(text);
   return info;
+} catch (const Json::exception& error) {
+  throw invalidInput("{}", error.what());
 }
 
 BuildInfo BuildInfo::read(const std::string& path) {
   const std::string file = isFolder(path) ? fmt::format("{}/{}", path, fileName) : path;
-  const Bytes contents = readFile(file);
+  const MappedFile contents(file);
   try {
-    return parse(contents);
+    return parse(contents.bytes());
   } catch (const Error& error) {
     throw error.within(file);
   }
@@ -311,7 +302,7 @@ std::vector<HashedFile> BuildInfo::files() const {
 std::string BuildInfo::json() const {
   if (original.empty())
     return textOf(toJson(*this));
-  const Json stored = parseShallow(original);
+  const Json stored = Json::parse(original);
   return textOf(withChanges(stored, toJson(buildInfoFrom(stored)), toJson(*this)));
 }
 

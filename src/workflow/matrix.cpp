@@ -11,7 +11,21 @@ namespace {
 using target::TargetId;
 using Combinations = std::vector<Combination>;
 
-constexpr size_t mostVariants = 10'000;
+constexpr size_t mostAxes = 64, mostVariants = 10'000, mostCombinations = 100'000;
+
+void checkMatrixSize(const Recipe& recipe) {
+  if (recipe.axes().size() > mostAxes)
+    throw recipe.axes()[mostAxes].error("a recipe may have {} axes at most", mostAxes);
+  size_t variants = 1;
+  for (const Node& axis : recipe.axes()) {
+    variants *= axis.entries().size();
+    if (variants > mostVariants)
+      throw axis.error("the axes make more than {} variants for each target", mostVariants);
+    if (variants * recipe.targets.size() > mostCombinations)
+      throw axis.error("the axes and the {} targets make more than {} candidates", recipe.targets.size(),
+                       mostCombinations);
+  }
+}
 
 bool has(const Combination& combination, const Node& value) { return std::ranges::count(combination.values, &value); }
 
@@ -38,8 +52,6 @@ std::optional<std::string> whyForbidden(const Recipe& recipe, const Combination&
 Combinations everyCombination(const Recipe& recipe, const TargetId& target) {
   Combinations all{{target}};
   for (const Node& axis : recipe.axes()) {
-    if (all.size() * axis.entries().size() > mostVariants)
-      throw axis.error("the axes make more than {} variants for each target", mostVariants);
     Combinations longer;
     for (const Combination& start : all)
       for (const Node& value : axis.entries())
@@ -197,6 +209,7 @@ std::optional<std::string> exclusionBy(const Node& table, const TargetId& target
 }
 
 Combinations selectCombinations(const Recipe& recipe, const Selection& selection) {
+  checkMatrixSize(recipe);
   return Selector(recipe, selection).select();
 }
 

@@ -42,11 +42,7 @@ void checkPattern(const std::string& pattern, const Node& owner) {
   }
   if (hasWildcards(pattern))
     throw owner.error("'{}' fits no known target{}", pattern, suggestFrom(name, known));
-  try {
-    target::TargetId::parse(pattern);
-  } catch (const Error& error) {
-    throw error.within(owner.where());
-  }
+  blame(owner, [&] { target::TargetId::parse(pattern); });
 }
 
 std::string pathFrom(const Node& node) {

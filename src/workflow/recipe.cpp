@@ -16,12 +16,11 @@ namespace {
 constexpr std::string_view codeObjectExtension = ".hsaco";
 
 const Node& entryNamed(std::span<const Node> entries, const std::string& name, const std::string& what) {
+  if (const auto found = std::ranges::find(entries, name, &Node::key); found != entries.end())
+    return *found;
   Strings names;
-  for (const Node& entry : entries) {
-    if (entry.key == name)
-      return entry;
+  for (const Node& entry : entries)
     names.push_back(entry.key);
-  }
   throw invalidInput("'{}' is not {}{}", name, what, suggestFrom(name, names));
 }
 
@@ -162,20 +161,23 @@ Module readModule(const Node& table, const std::string& folder) {
 
 std::vector<Module> readModules(const Node& root, const std::string& folder) {
   std::vector<Module> modules;
+  std::map<std::string, std::string> sourcesByName;
+  std::set<std::string> sources;
   const auto add = [&](Module module, const Node& origin) {
     module.standsInForPtx = !module.originals.empty() || holdsPtx(folder, module.source);
     if (module.ptxModule && !module.standsInForPtx)
       throw origin.require("ptx-module").error("{} holds no PTX, and the module has no 'original'", module.source);
-    if (const auto twin = std::ranges::find(modules, module.name, &Module::name); twin != modules.end())
+    if (const auto [twin, isNew] = sourcesByName.try_emplace(module.name, module.source); !isNew)
       throw origin.error("{} and {} would both become {}{}; give one of them a [[module]] with another 'output'",
-                         twin->source, module.source, module.name, codeObjectExtension);
+                         twin->second, module.source, module.name, codeObjectExtension);
+    sources.insert(module.source);
     modules.push_back(std::move(module));
   };
   for (const Node& table : root.itemsOf("module"))
     add(readModule(table, folder), table);
   for (const Node& pattern : root.require("build").itemsOf("sources"))
     for (const std::string& source : findSources(pattern, folder))
-      if (Module module = moduleOf(source); std::ranges::count(modules, module.source, &Module::source) == 0)
+      if (Module module = moduleOf(source); !sources.contains(module.source))
         add(std::move(module), pattern);
   if (modules.empty())
     throw root.require("build").error("there is nothing to build: add 'sources', or a [[module]]");

@@ -6,7 +6,6 @@
 #include "support/text.h"
 #include "toolchain/source.h"
 
-#include <algorithm>
 #include <filesystem>
 
 namespace drywave::workflow {
@@ -18,7 +17,7 @@ constexpr std::string_view heading = "# drywave source manifest, version 1: KERN
 void addRows(const object::ModuleWithKernel& ptx, const object::CodeObject& code, ManifestRows& rows) {
   const std::string hash = fnv1aOf(ptx.contents);
   for (const std::string& symbol : ptx.symbols)
-    if (std::ranges::count(code.kernels(), symbol, &object::Kernel::name) != 0)
+    if (code.findKernel(symbol) != nullptr)
       rows.insert(fmt::format("{} {}", symbol, hash));
 }
 

@@ -1,4 +1,5 @@
 #include "support/file.h"
+#include "support/json_text.h"
 #include "support/text_file.h"
 #include "workflow/report.h"
 #include "workflow/validation.h"
@@ -26,8 +27,13 @@ std::vector<HashedFile> filesFrom(const Json& list) {
   return files;
 }
 
-Json parseUpTo(unsigned newest, const std::string& text, std::string_view name) {
-  Json json = Json::parse(text);
+Json parseUpTo(unsigned newest, ByteView file, std::string_view name) {
+  Json json;
+  try {
+    json = Json::parse(decodeJson(file));
+  } catch (const Error& error) {
+    throw error.within(name);
+  }
   if (const unsigned version = json.at("formatVersion"); version > newest)
     throw unsupported("{} has format version {}, and this drywave reads up to {}", name, version, newest);
   return json;
@@ -47,9 +53,11 @@ std::optional<LatestBuild> LatestBuild::read(const std::string& folder) {
   if (!isFile(path))
     return std::nullopt;
   try {
-    const Json json = parseUpTo(BuildReport::formatVersion, readTextFile(path), path);
+    const Json json = parseUpTo(BuildReport::formatVersion, MappedFile(path).bytes(), path);
     const auto recipe = std::filesystem::canonical(folder) / json.at("recipe").get<std::string>();
-    LatestBuild latest{std::filesystem::proximate(recipe), json.at("candidates"), json.at("failed")};
+    std::error_code problem;
+    const auto nearby = std::filesystem::proximate(recipe, problem);
+    LatestBuild latest{problem ? recipe : nearby, json.at("candidates"), json.at("failed")};
     for (const std::string& name : latest.candidates)
       if (!isPlainFileName(name))
         throw invalidInput("{}: '{}' is not the name of a candidate", path, name);
@@ -91,7 +99,7 @@ std::string Validation::json() const {
 }
 
 Validation Validation::parse(const std::string& text) try {
-  const Json json = parseUpTo(formatVersion, text, fileName);
+  const Json json = parseUpTo(formatVersion, asBytes(text), fileName);
   Validation record{.verdict = verdictFrom(json.at("verdict")),
                     .reasons = json.at("reasons"),
                     .notes = json.at("notes"),

@@ -1,5 +1,6 @@
 #include "workflow/variables.h"
 
+#include "support/limits.h"
 #include "support/process.h"
 
 #include <algorithm>
@@ -8,8 +9,8 @@
 namespace drywave::workflow {
 namespace {
 
-/// The library's matcher takes stack for each character.
-constexpr size_t longestValue = 4096;
+/// The library takes stack for each character.
+constexpr size_t longestValue = 4096, longestPattern = 1024;
 
 Strings namesOf(const Variables& variables) {
   Strings names;
@@ -19,8 +20,12 @@ Strings namesOf(const Variables& variables) {
 }
 
 bool matches(const Node& pattern, const std::string& value) {
+  if (pattern.string().size() > longestPattern)
+    throw pattern.error("a pattern may have {} characters at most", longestPattern);
   try {
-    return value.size() <= longestValue && std::regex_match(value, std::regex(pattern.string()));
+    // Without the second flag, a pattern such as (a*)*b takes exponential time.
+    const std::regex expression(pattern.text, std::regex::ECMAScript | std::regex_constants::__polynomial);
+    return value.size() <= longestValue && std::regex_match(value, expression);
   } catch (const std::regex_error& error) {
     throw pattern.error("'{}' is not a regular expression: {}", pattern.text, error.what());
   }
@@ -54,7 +59,8 @@ std::string valueOf(const Node& variable, const Variables& given) {
   return assignment.value;
 }
 
-std::string expanded(const Node& string, const Variables& variables) {
+/// `added` counts the bytes that variables have put into the recipe.
+std::string expanded(const Node& string, const Variables& variables, uint64_t& added) {
   std::string result;
   for (std::string_view rest = string.text; !rest.empty();) {
     if (rest.starts_with("$${")) {
@@ -67,6 +73,8 @@ std::string expanded(const Node& string, const Variables& variables) {
       const std::string name(rest.substr(2, end - 2));
       if (!variables.contains(name))
         throw string.error("'{}' is not one of the variables in [var]{}", name, suggestFrom(name, namesOf(variables)));
+      added += variables.at(name).size();
+      blame(string, [&] { limits::checkSize("what the variables add to the recipe", added, limits::recipe); });
       result += variables.at(name);
       rest.remove_prefix(end + 1);
     } else {
@@ -77,12 +85,12 @@ std::string expanded(const Node& string, const Variables& variables) {
   return result;
 }
 
-void expand(Node& node, const Variables& variables) {
+void expand(Node& node, const Variables& variables, uint64_t& added) {
   if (node.kind == Node::Kind::String)
-    node.text = expanded(node, variables);
+    node.text = expanded(node, variables, added);
   for (Node& child : node.children)
     if (child.path != "var")
-      expand(child, variables);
+      expand(child, variables, added);
 }
 
 } // namespace
@@ -98,7 +106,8 @@ Variables expandVariables(Node& recipe, const Variables& given) {
   Variables variables;
   for (const Node& variable : recipe.entriesOf("var"))
     variables[variable.key] = valueOf(variable, given);
-  expand(recipe, variables);
+  uint64_t added = 0;
+  expand(recipe, variables, added);
   return variables;
 }
 

@@ -1,0 +1,1 @@
+drywave_tests(bad_input USES harness)
