@@ -107,7 +107,7 @@ std::optional<Operand> parseNumberedRegister(std::string_view text) {
   const size_t colon = unwrap(text, "[", ']') ? text.find(':') : std::string_view::npos;
   const auto first = parseInteger(text.substr(0, colon));
   const auto last = colon == std::string_view::npos ? first : parseInteger(text.substr(colon + 1));
-  if (!first || !last)
+  if (!first || !last || *first < 0 || *last < *first || *last > UINT16_MAX || *last - *first >= UINT8_MAX)
     return std::nullopt;
   operand.index = *first;
   operand.dwords = *last - *first + 1;
@@ -139,9 +139,10 @@ std::optional<int64_t> parseInteger(std::string_view text) {
 }
 
 std::optional<Operand> parseRegister(std::string_view text) {
-  if (text.ends_with("*/")) {
-    text.remove_suffix(2);
-    text.remove_prefix(text.find("/*") + 2);
+  if (const size_t comment = text.find("/*"); comment != std::string_view::npos) {
+    text.remove_prefix(comment);
+    if (!unwrap(text, "/*", '/') || !unwrap(text, "", '*'))
+      return std::nullopt;
   }
   if (auto numbered = parseNumberedRegister(text))
     return numbered;

@@ -75,7 +75,7 @@ int64_t packList(std::string_view name, std::string_view list) {
   forEachElement(list, [&](std::string_view element) {
     packed |= parseInteger(element).value_or(0) << shift;
     shift += width;
-    return true;
+    return shift < 64;
   });
   return packed;
 }
