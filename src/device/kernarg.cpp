@@ -33,7 +33,6 @@ static_assert(sizeof(HardwareQueue) == 256 && offsetof(HardwareQueue, waveSync) 
 
 /// Compilers widen loads of the last arguments, and libraries read hidden ones that the metadata leaves out.
 constexpr uint64_t padding = 256;
-constexpr uint64_t maxKernargBytes = 1 << 20;
 
 using Axis = uint32_t Dim3::*;
 
@@ -104,8 +103,6 @@ KernargLayout::KernargLayout(const object::Kernel& kernel)
     const auto* kind = std::ranges::find(hiddenKinds, argument.kind, &HiddenKind::name);
     hidden_.push_back({&argument, kind != hiddenKinds.end() ? kind->value : nullptr});
   }
-  if (bytes_ > maxKernargBytes)
-    throw invalidInput("the kernel {} claims to have {} bytes of arguments", kernel.name, bytes_);
 }
 
 KernargAddresses KernargLayout::write(const Launch& launch, uint64_t imageAddress, DeviceBuffer& buffer) const {

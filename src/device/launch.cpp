@@ -12,6 +12,7 @@ using enum InvalidLaunch::Reason;
 
 constexpr uint64_t maxWorkgroups = uint64_t{1} << 56;
 constexpr uint64_t maxArgumentBytes = 4096;
+constexpr uint64_t maxDeclaredArgumentBytes = 1 << 20;
 
 std::string sizeOf(Dim3 size) { return fmt::format("{}x{}x{}", size.x, size.y, size.z); }
 
@@ -75,6 +76,9 @@ private:
     if (launch_.scratchBytes() > maxScratchBytes)
       refuse(Scratch, "it needs {} bytes of scratch for each thread, but the limit is {}", launch_.scratchBytes(),
              maxScratchBytes);
+    if (const uint32_t bytes = std::max(kernel_.kernargBytes, descriptor_.kernargBytes);
+        bytes > maxDeclaredArgumentBytes)
+      refuse(Arguments, "it claims to have {} bytes of arguments", bytes);
     // Callers of hand-written kernels often pad their arguments beyond what the kernel declares.
     if (launch_.arguments.size() > std::max<uint64_t>(kernel_.kernargBytes, maxArgumentBytes))
       refuse(Arguments, "it takes {} bytes of arguments, not {}", kernel_.kernargBytes, launch_.arguments.size());

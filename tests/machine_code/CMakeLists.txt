@@ -1,0 +1,1 @@
+drywave_tests(machine_code USES test_support)
