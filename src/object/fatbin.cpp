@@ -152,7 +152,7 @@ std::string NvidiaModule::str() const {
 }
 
 Bytes NvidiaModule::contents() const try {
-  limits::checkSize(fmt::format("its size of {} bytes", plainBytes), plainBytes, limits::unpackedNvidiaModule);
+  limits::checkSize("what it claims to hold", plainBytes, limits::unpackedNvidiaModule);
   Bytes bytes = compression ? decompress(*compression, stored, plainBytes).bytes : Bytes(stored.begin(), stored.end());
   if (kind == Kind::Ptx && hasByteOrderMark(bytes)) {
     const std::string text = decodeText(bytes);

@@ -112,7 +112,8 @@ TEST_F(Fatbins, DamageIsReportedWithItsCause) {
     write("large", packedByNvidia(method).replace(plainSize + 3, 1, 1, '\x20'));
     write("huge", packedByNvidia(method).replace(plainSize + 6, 1, 1, '\x20'));
     EXPECT_THAT(complaint({"inspect", "large"}), HasSubstr("its header states"));
-    EXPECT_THAT(complaint({"inspect", "huge"}), HasSubstr("module 1 (machine code for sm_89): it claims"));
+    EXPECT_THAT(complaint({"inspect", "huge"}),
+                HasSubstr("module 1 (machine code for sm_89): what it claims to hold is larger than 1 GiB"));
   }
 }
 

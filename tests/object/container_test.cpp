@@ -143,8 +143,10 @@ TEST(Container, SaysWhyItRefusesAFile) {
   EXPECT_EQ(readError(followed), fmt::format("invalid: what follows at offset {:#x} is no offload bundle", end));
 
   Bytes huge = compressedBundle(plainBundle({"gfx942"}), 3, Compression::Zstd);
-  huge[23] = 0x7f;
+  huge[20] = 3;
   EXPECT_TRUE(readError(huge).contains("but its header states")) << readError(huge);
+  huge[23] = 0x7f;
+  EXPECT_TRUE(readError(huge).contains("larger than 16 GiB")) << readError(huge);
 }
 
 TEST(Container, RefusesEveryTruncationAndAllDamageToCompressedContents) {
