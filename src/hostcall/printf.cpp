@@ -27,7 +27,8 @@ public:
       text += pattern.substr(next, start - next);
       const size_t last =
           start == pattern.npos ? start : pattern.find_first_not_of("-+ #0123456789.*hljztL", start + 1);
-      if (last == pattern.npos || (pattern[last] != '%' && words_.empty()))
+      // In a buffer, a null string takes no words.
+      if (last == pattern.npos || (pattern[last] != '%' && pattern[last] != 's' && words_.empty()))
         return text;
       text += convert(pattern.substr(start, last - start), pattern[last]);
       next = last + 1;

@@ -28,8 +28,10 @@ TEST(Printf, TakesWidthsFromArguments) {
             "1  |0.500000");
 }
 
+TEST(Printf, GoesOnAfterANullString) { EXPECT_EQ(format("%d and %s!", {1}), "1 and !"); }
+
 TEST(Printf, SurvivesWhatIsMalformed) {
-  EXPECT_EQ(format("%d and %s!", {1}), "1 and ");
+  EXPECT_EQ(format("%d and %d!", {1}), "1 and ");
   EXPECT_EQ(format("%n%y %d 100%", {0, 5}), "%y 5 100");
   EXPECT_EQ(formatPrintf(std::vector<uint64_t>{0x6161'6161'6161'6161}), "aaaaaaaa");
   EXPECT_EQ(formatPrintf({}), "");

@@ -60,7 +60,7 @@ TEST_F(Runtime, ServesNewerProgramsThatOpenItByPath) {
   compileForHost({testProgram("newer_abi.cpp"), "-std=c++20", "-o", "program", "-ldl"});
   const std::string device =
       "gfx942:sramecc+:xnack-: major 9, warp 64, units 304, cooperative 1, large BAR 1, guard -1\n"
-      "by name: 6.0's layout, none for malloc\ntype 0\ntype 1\ntype 2\ntype 3\n";
+      "by name: 6.0's layout, none for malloc\nunknown limits: 215, 1\ntype 0\ntype 1\ntype 2\ntype 3\n";
   const auto open = [&](const std::string& name) {
     return workspace.drywave({"run", "--", "./program", workspace.path(name)}).output;
   };

@@ -32,7 +32,8 @@ std::string pciAddressOf(const Gpu& gpu) { return fmt::format("0000:{:02x}:00.0"
 
 std::atomic<size_t>& limitOf(DeviceSettings& settings, unsigned which) {
   const std::array limits{&settings.stackBytes, &settings.printfBytes, &settings.heapBytes};
-  require(which < limits.size(), programVersion() == 5 ? Status::UnsupportedLimit : Status::InvalidValue);
+  const bool isPastTheLast = programVersion() > 5 && static_cast<int>(which) >= 0;
+  require(which < limits.size(), isPastTheLast ? Status::InvalidValue : Status::UnsupportedLimit);
   return *limits[which];
 }
 

@@ -69,6 +69,9 @@ int main(int count, char** argv) {
               properties == dlsym(library, "hipGetDevicePropertiesR0600") ? "6.0's" : "another",
               foreign == nullptr ? "none" : "one");
 
+  std::printf("unknown limits: %d, %d\n", call("hipDeviceSetLimit", "hip_5.3", -1, 0L),
+              call("hipDeviceSetLimit", "hip_5.3", 0xffff, 0L));
+
   void *device = nullptr, *host = nullptr, *managed = nullptr, *unknown = &version;
   call("hipMalloc", "hip_4.2", &device, sizeof(int));
   call("hipHostAlloc", "hip_4.2", &host, sizeof(int), 0);
