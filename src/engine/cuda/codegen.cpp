@@ -1,5 +1,6 @@
 // From a prepared region to PTX.
 
+#include "engine/cuda/assembly.h"
 #include "engine/cuda/backend.h"
 #include "engine/cuda/routines.h"
 
@@ -92,6 +93,22 @@ void foldVotes(llvm::Function& kernel) {
       call->replaceAllUsesWith(call->getArgOperand(0));
 }
 
+/// LLVM stores the low bits of a wider register with no truncation between. If a float instruction wrote that register,
+/// NVIDIA's assembler converts its value to an integer instead. A move prevents that, and costs nothing.
+void moveBeforeNarrowStores(llvm::Function& kernel) {
+  for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
+    auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+    if (store == nullptr || llvm::isa<llvm::Constant>(store->getValueOperand()))
+      continue;
+    llvm::Type* type = store->getValueOperand()->getType();
+    if (!type->isIntegerTy() || type->getIntegerBitWidth() > 32)
+      continue;
+    lane::Builder builder(store);
+    llvm::Value* dword = builder.CreateZExt(store->getValueOperand(), builder.getInt32Ty());
+    store->setOperand(0, builder.CreateTrunc(assemble(builder, "mov.b32 $0, $1;", dword->getType(), dword), type));
+  }
+}
+
 void runPasses(llvm::Module& module, llvm::TargetMachine& machine, llvm::StringRef pipeline) {
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
@@ -139,6 +156,8 @@ GeneratedKernel generateKernel(const ir::Region& prepared, const Settings& setti
   foldVotes(kernel);
   runPasses(*module, *machine,
             "function(instsimplify,simplifycfg,sroa,adce,instcombine<no-verify-fixpoint>),globaldce");
+
+  moveBeforeNarrowStores(kernel);
 
   llvm::SmallString<0> ptx;
   llvm::raw_svector_ostream stream(ptx);

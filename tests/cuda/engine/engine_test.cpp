@@ -154,6 +154,14 @@ TEST_P(CudaEngine, KeepsDenormalsInAtomicsAndReadsZeroPastLds) {
   EXPECT_THAT(download(out, 2), ElementsAre(0, 9));
 }
 
+TEST_P(CudaEngine, StoresTheLowBitsOfAFloatAndNotItsValue) {
+  Gpu gpu(GetParam());
+  auto* words = gpu.allocate<uint32_t>(3);
+  gpu.run("storeLowBits", {1}, {1}, words, words + 1, words + 2, 0xabcdef);
+  // As a float that number is 0x4b2bcdef, and as a double 0x416579bde0000000.
+  EXPECT_THAT(download(words, 3), ElementsAre(0xef, 0xcdef, 0xe000'0000));
+}
+
 TEST_P(CudaEngine, ReportsFaultsAsTheCpuDoesAndGoesOn) {
   auto faults = [](Engine engine) {
     Gpu gpu(GetParam(), engine);

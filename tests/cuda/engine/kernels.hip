@@ -23,6 +23,12 @@ extern "C" __global__ void copyIndirectly(int** out, const int* base, long dista
   (*out)[threadIdx.x] = base[distance + threadIdx.x];
 }
 
+extern "C" __global__ void storeLowBits(unsigned char* byte, unsigned short* half, unsigned* word, int number) {
+  *byte = __builtin_bit_cast(unsigned, float(number + threadIdx.x));
+  *half = __builtin_bit_cast(unsigned, float(number - threadIdx.x));
+  *word = __builtin_bit_cast(unsigned long, double(number + threadIdx.x));
+}
+
 extern "C" __global__ void addFloats(float* sum, float addend) { unsafeAtomicAdd(sum, addend); }
 
 extern "C" __global__ void readLds(int* out, int index) {
