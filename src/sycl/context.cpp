@@ -126,8 +126,9 @@ void addContextCalls(Calls& calls) {
     case ContextInfo::ReferenceCount:
       return context.references.load();
     case ContextInfo::UsmMemcpy2dSupport:
-    case ContextInfo::UsmFill2dSupport:
       return true;
+    case ContextInfo::UsmFill2dSupport: // DPC++ would pass elements for bytes. This way it uses a kernel of its own.
+      return false;
     }
     unknownQuery();
   });

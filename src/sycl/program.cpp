@@ -121,14 +121,17 @@ void addVariableCalls(Calls& calls) {
               if (size != nullptr)
                 *size = variable.size();
             });
-  addCommand<Command::DeviceGlobalVariableWrite>(calls, "urEnqueueDeviceGlobalVariableWrite",
-                                                 [](Submission& submission, Program& program, const char& name,
-                                                    bool isBlocking, size_t size, size_t offset, const void* source) {
-                                                   hip::memcpyAsync(
-                                                       partOfVariable(submission, program, name, offset, size), source,
-                                                       size, hip::memcpyDefault, submission.stream());
-                                                   submission.blockIf(isBlocking);
-                                                 });
+  // This always waits. DPC++ lists the events that set up its variables, and when it drops the complete ones from
+  // before an incomplete one, it releases the wrong event.
+  addCommand<Command::DeviceGlobalVariableWrite>(
+      calls, "urEnqueueDeviceGlobalVariableWrite",
+      [](Submission& submission, Program& program, const char& name, bool /*isBlocking*/, size_t size, size_t offset,
+         const void* source) {
+        hip::memcpyAsync(partOfVariable(submission, program, name, offset, size), source, size, hip::memcpyDefault,
+                         submission.stream());
+        submission.queue().finish();
+        submission.blockIf(true);
+      });
   addCommand<Command::DeviceGlobalVariableRead>(calls, "urEnqueueDeviceGlobalVariableRead",
                                                 [](Submission& submission, Program& program, const char& name,
                                                    bool isBlocking, size_t size, size_t offset, void* target) {

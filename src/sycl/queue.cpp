@@ -98,6 +98,11 @@ Queue::Queue(Context& context, Device& device, QueueFlag flags) : context(contex
   }
 }
 
+void Queue::finish() const {
+  for (const auto& stream : streams)
+    hip::streamSynchronize(stream.get());
+}
+
 void Queue::Destroy::operator()(hip::Stream stream) const {
   hip::streamSynchronize.attempt(stream);
   hip::streamDestroy.attempt(stream);
@@ -152,10 +157,7 @@ void addQueueCalls(Calls& calls) {
   });
   calls.addCounting<Queue>("urQueue");
   calls.add("urQueueFlush", [](Queue&) {}); // Nothing is held back.
-  calls.add("urQueueFinish", [](Queue& queue) {
-    for (const auto& stream : queue.streams)
-      hip::streamSynchronize(stream.get());
-  });
+  calls.add("urQueueFinish", [](Queue& queue) { queue.finish(); });
   calls.add("urQueueGetNativeHandle",
             [](Queue& queue, void*, hip::Stream& native) { native = queue.streams.front().get(); });
   calls.addQuery("urQueueGetInfo", [](Queue& queue, QueueInfo what) -> Answer {

@@ -13,6 +13,8 @@ class Queue : public Handle {
 public:
   Queue(Context& context, Device& device, QueueFlag flags);
 
+  void finish() const;
+
   hip::Stream nextStream() { return streams[turn_++ % streams.size()].get(); }
 
   struct Destroy {

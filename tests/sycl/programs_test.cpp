@@ -127,6 +127,11 @@ TEST_F(SyclCommands, ListsTheGpu) {
       HasSubstr("gfx1100"));
 }
 
+TEST_F(SyclCommands, RunsWhatNeedsAProgramForOneTarget) {
+  for (const std::string name : {"device_globals", "kernel_bundles"})
+    EXPECT_NE(outputOf({"run", "--sycl", projectFile("tests/sycl/programs/one_target/" + name + ".cpp")}), "");
+}
+
 TEST_F(SyclCommands, RunsAndChecksTheExample) {
   const std::string example = projectFile("examples/heat_sycl.cpp");
   const Outcome outcome = drywave({"run", "--sycl", "--require-launch", example});
@@ -186,7 +191,27 @@ grid = [1]
 block = [64]
 args = [{ inout = "values", from = "ones.bin" }]
 expect.values = { file = "twos.bin" }
+
+[[case]]
+name = "doubles-with-offset"
+kernel = "Twice_with_offset"
+grid = [1]
+block = [64]
+args = [{ inout = "values", from = "ones.bin" }, { bytes = "000000000000000000000000" }]
+expect.values = { file = "twos.bin" }
+
+[[case]]
+name = "squares"
+kernel = "squares"
+grid = [1]
+block = [64]
+args = [{ out = "squares", bytes = 256 }]
+expect.squares = { file = "squares.bin" }
 )");
+  std::array<uint32_t, 64> squares{};
+  for (uint32_t i = 0; i < squares.size(); ++i)
+    squares[i] = i * i;
+  write("squares.bin", {reinterpret_cast<const char*>(squares.data()), sizeof squares});
   const std::string candidate = split(outputOf({"build", "-o", "out"}), '\n').front();
   EXPECT_THAT(read(candidate + "/build-info.json"), HasSubstr("DPC++"));
   EXPECT_THAT(read(candidate + "/twice.s"), HasSubstr(".amdhsa_kernel _ZTS5Twice"));

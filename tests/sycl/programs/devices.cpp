@@ -4,11 +4,12 @@
 int main() {
   const std::vector<sycl::device> devices = sycl::device().get_platform().get_devices();
   const sycl::context context(devices);
+  std::vector<sycl::queue> queues; // The CPU device may hang if a queue goes before its work is done.
   std::vector<int> values(500, 1);
   {
     sycl::buffer buffer(values);
     for (size_t turn = 0; turn < 6; ++turn)
-      sycl::queue(context, devices[turn % devices.size()]).submit([&](sycl::handler& handler) {
+      queues.emplace_back(context, devices[turn % devices.size()]).submit([&](sycl::handler& handler) {
         const sycl::accessor all(buffer, handler);
         handler.parallel_for(buffer.get_range(), [=](sycl::id<1> i) { all[i] = 2 * all[i] + i; });
       });

@@ -20,7 +20,9 @@ int main() {
     queue.wait_and_throw();
   };
   const size_t most = queue.get_device().get_info<sycl::info::device::max_work_group_size>();
-  expect(failsWith(sycl::errc::nd_range, [&] { launch(100, 7); }), "a group that does not divide the range");
+  // The CPU device has groups of unequal sizes.
+  expect(queue.get_device().is_cpu() || failsWith(sycl::errc::nd_range, [&] { launch(100, 7); }),
+         "a group that does not divide the range");
   expect(failsWith(sycl::errc::nd_range, [&] { launch(2 * most, 2 * most); }), "a group that is too large");
   expect(failsWith(sycl::errc::nd_range, [&] { launchFixed(4); }), "a group other than the required one");
   launch(0, 16);

@@ -1,5 +1,5 @@
 // Variables that live in the device's image, and ones that the runtime allocates.
-#include "program.h"
+#include "../program.h"
 
 namespace extension = sycl::ext::oneapi::experimental;
 

@@ -1,5 +1,5 @@
 // A kernel from a bundle, what it says about itself, and specialization constants.
-#include "program.h"
+#include "../program.h"
 
 class Scale;
 inline constexpr sycl::specialization_id<int> factor(2);
