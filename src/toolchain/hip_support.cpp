@@ -30,6 +30,9 @@ std::string hipVersionOf(const Toolchain& toolchain) {
 
 std::vector<std::string> hipHeaderArguments(const Toolchain& toolchain, unsigned waveSize) {
   const std::string root = "--rocm-path=" + hipRootOf(toolchain);
+  // Left to itself, clang would search the system's headers first, which may be of another version.
+  if (!toolchain.needsHip5Support && toolchain.hipRoot != "/usr")
+    return {root, "-isystem", toolchain.hipRoot + "/include"};
   if (!toolchain.needsHip5Support)
     return {root};
   const std::string support = installation::dataFile("hip5");

@@ -143,10 +143,9 @@ TEST_F(SyclCommands, RunsAndChecksTheExample) {
 
 TEST_F(SyclCommands, ReadsAProgramAndStartsItDirectly) {
   const std::string program = allPrograms();
-  EXPECT_THAT(outputOf({"inspect", program, "--kernel", "Scale"}),
-              AllOf(HasSubstr("of_kernel_bundles::Scale"), HasSubstr("gfx950"), HasSubstr("gfx1100")));
-  EXPECT_THAT(outputOf({"extract", program, "--arch", "gfx950", "--kernel", "Scale", "-o", "out"}),
-              HasSubstr("gfx950"));
+  EXPECT_THAT(outputOf({"inspect", program, "--kernel", "Map"}),
+              AllOf(HasSubstr("of_usm::Map"), HasSubstr("gfx950"), HasSubstr("gfx1100")));
+  EXPECT_THAT(outputOf({"extract", program, "--arch", "gfx950", "--kernel", "Map", "-o", "out"}), HasSubstr("gfx950"));
   outputOf({"check", "--static", program, "--arch", "gfx1100"});
   setVariable("DRYWAVE_ARCH", "gfx950");
   EXPECT_EQ(run({program, "usm"}).status, 0);

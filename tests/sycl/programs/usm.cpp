@@ -1,6 +1,8 @@
 // The three kinds of unified shared memory, and what can be asked about a pointer.
 #include "program.h"
 
+class Map;
+
 int main() {
   sycl::queue queue;
   constexpr size_t count = 1003;
@@ -9,7 +11,7 @@ int main() {
   int* result = sycl::malloc_shared<int>(count, queue);
   for (size_t i = 0; i < count; ++i)
     host[i] = sample(i);
-  queue.parallel_for(count, [=](size_t i) { device[i] = host[i] * 3; }).wait();
+  queue.parallel_for<Map>(count, [=](size_t i) { device[i] = host[i] * 3; }).wait();
   queue.parallel_for(count, [=](size_t i) { result[i] = device[count - 1 - i] + 1; }).wait();
   expectEach("through all three", result, count, [](size_t i) { return sample(count - 1 - i) * 3 + 1; });
 
