@@ -40,7 +40,7 @@ protected:
     const std::string clean = read(file), expected = resultOf();
     EXPECT_NE(expected, "");
     for (const auto& [way, text] : waysToSave(clean)) {
-      SCOPED_TRACE(file + " with " + way);
+      SCOPED_TRACE(testing::Message() << file << " with " << way);
       write(file, text);
       EXPECT_TRUE(way == except || resultOf() == expected);
     }
@@ -49,9 +49,9 @@ protected:
 
   /// Builds and verifies the recipe, and returns the folder of its candidate.
   std::string passedCandidate() const {
-    std::vector<uint32_t> squares;
-    for (uint32_t i = 0; i < 64; ++i)
-      squares.push_back(i * i);
+    std::vector<uint32_t> squares(64);
+    for (uint32_t i = 0; i < squares.size(); ++i)
+      squares[i] = i * i;
     write("squares.bin", ByteView(reinterpret_cast<const uint8_t*>(squares.data()), 4 * squares.size()));
     write("drywave.toml", build + "capabilities = ['able.txt']\n" + testCase + "expect.result.file = 'squares.bin'\n");
     EXPECT_EQ(call("build -o out").status, 0);
