@@ -3,6 +3,7 @@
 #include "support/error.h"
 #include "support/file.h"
 #include "support/hash.h"
+#include "support/json_text.h"
 
 #include <nlohmann/json.hpp>
 
@@ -76,7 +77,7 @@ bool isPlain(const Json& value) {
 }
 
 std::map<std::string, std::string> readSettings(const std::string& file) {
-  const Json info = Json::parse(readTextFile(file), nullptr, false);
+  const Json info = Json::parse(decodeJson(MappedFile(file).bytes()), nullptr, false);
   if (!info.is_object())
     throw invalidInput("{} is damaged: it does not hold a JSON object", file);
   std::map<std::string, std::string> settings;

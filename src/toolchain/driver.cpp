@@ -5,14 +5,18 @@
 #include "support/parallel.h"
 #include "support/process.h"
 #include "support/text.h"
+#include "support/text_file.h"
 #include "toolchain/device_libraries.h"
 #include "toolchain/hip_support.h"
 #include "toolchain/packed.h"
 #include "toolchain/sycl.h"
 #include "toolchain/sycl_code.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstdio>
+#include <filesystem>
 
 namespace drywave::toolchain {
 namespace {
@@ -137,6 +141,14 @@ std::string Driver::compile(const Source& source, const Arguments& mode, std::st
   for (const std::string& define : request_.defines)
     arguments += {"-D", define};
   arguments += flagsFor(request_.flags, source.language);
+  std::string decoded;
+  if (source.language == Language::Assembly && translation.empty()) {
+    // The assembler takes neither UTF-16 nor a byte order mark.
+    if (const MappedFile file(locate(source.path)); hasByteOrderMark(file.bytes())) {
+      translation = decoded = fmt::format("# 1 {:?}\n{}", source.path, decodeText(file.bytes()));
+      arguments += {"-iquote", "./" / std::filesystem::path(source.path).remove_filename()};
+    }
+  }
   arguments += {"-x", source.clangType, translation.empty() ? source.path : "-"};
   noteRead(source.path);
   return runCompiler(arguments, "compiling " + source.path, translation);

@@ -5,6 +5,7 @@
 #include "ptx/library.h"
 #include "support/hash.h"
 #include "support/text.h"
+#include "support/text_file.h"
 #include "toolchain/capabilities.h"
 #include "toolchain/device_code.h"
 #include "toolchain/sycl.h"
@@ -98,7 +99,7 @@ std::vector<std::string> inputsOf(const Toolchain& toolchain, const ModuleReques
   std::set<std::string> inputs(expanded.filesRead.begin(), expanded.filesRead.end());
   inputs.insert(request.source);
   if (module.source.language == Language::Assembly)
-    addAssemblyIncludes(request, asText(expanded.contents), inputs);
+    addAssemblyIncludes(request, decodeText(expanded.contents), inputs);
   if (module.source.language == Language::Ptx)
     std::ranges::copy(ptx::libraryFiles(), std::inserter(inputs, inputs.end()));
   addFilesNamedByFlags(request, inputs);

@@ -3,6 +3,7 @@
 #include "object/module_choice.h"
 #include "ptx/library.h"
 #include "ptx/translate.h"
+#include "support/limits.h"
 #include "toolchain/device_code.h"
 
 namespace drywave::toolchain {
@@ -17,8 +18,11 @@ PtxText readPtx(const Driver& driver, const Source& source) {
   const PtxChoice& choice = driver.request().ptx;
   const std::string path = driver.locate(source.path);
   const bool isText = isDeviceSource(source.path);
-  if (isText && choice.kernel.empty() && !choice.module)
-    return {source.path, readTextFile(path)};
+  if (isText && choice.kernel.empty() && !choice.module) {
+    const MappedFile file(path);
+    limits::checkSize(source.path, file.bytes().size(), limits::text);
+    return {source.path, std::string(asText(file.bytes()))};
+  }
   const object::ModuleWithKernel chosen = object::choosePtx(path, choice.kernel, choice.module);
   return {isText ? source.path : fmt::format("{}(module {})", source.path, chosen.module.number),
           std::string(asText(chosen.contents)), choice.kernel.empty() ? Arguments{} : chosen.symbols};

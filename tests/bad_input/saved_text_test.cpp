@@ -71,6 +71,16 @@ TEST_F(SavedText, Ptx) {
   expectSameResult("smoke.ptx", "compile smoke.ptx --arch gfx942 --emit hip -o smoke.hip", "smoke.hip");
 }
 
+TEST_F(SavedText, Assembly) {
+  expectSameResult("squares.s", "compile squares.s --arch gfx942 -o squares.hsaco", "squares.hsaco", "tabs");
+}
+
+TEST_F(SavedText, JsonThatIsCompared) {
+  const std::string candidate = passedCandidate();
+  ASSERT_EQ(run({"cp", "-r", candidate, "copy"}).status, 0);
+  expectSameResult("copy/build-info.json", "diff copy " + candidate, "", "tabs");
+}
+
 TEST_F(SavedText, JsonOfCandidates) {
   const std::string candidate = passedCandidate();
   expectSameResult("out/latest-build.json", "pack out -o package.tar", "package.tar");

@@ -9,6 +9,7 @@
 #include "device/device.h"
 #include "device/fault.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace drywave::test {
@@ -37,7 +38,9 @@ public:
   }
   template <typename T>
   T* upload(const std::vector<T>& values) {
-    return static_cast<T*>(std::memcpy(allocate<T>(values.size()), values.data(), values.size() * sizeof(T)));
+    T* copy = allocate<T>(values.size());
+    std::ranges::copy(values, copy);
+    return copy;
   }
 
   /// A launch of a kernel of the module, by its mangled or plain name, to adjust and pass to `device.run`.

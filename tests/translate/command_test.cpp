@@ -10,7 +10,7 @@ namespace drywave {
 namespace {
 
 using harness::Outcome;
-using harness::projectFile;
+
 using testing::HasSubstr;
 using testing::Not;
 

@@ -95,8 +95,8 @@ TEST(Gfx950ToGfx942, OperandsAndModifiers) {
                        "v_cvt_f32_bf16 v32, {-|v64| clamp,1.0,v64 src0_sel:WORD_1,-v64 row_mirror}",
                        "v_cvt_pk_{bf16,f16}_f32 v64, -v64, {|s12|,0.5 clamp}",
                        "v_minimum3_f32 v32, -v64, |s12|, 2.0 clamp",
-                       "v_pk_maximum3_f16 v32, v64, v96, 1.0 op_sel:[1,0,0] op_sel_hi:[0,1,0] neg_lo:[0,1,0] "
-                       "neg_hi:[1,0,1]{, clamp}",
+                       ("v_pk_maximum3_f16 v32, v64, v96, 1.0 op_sel:[1,0,0] op_sel_hi:[0,1,0] neg_lo:[0,1,0] "
+                        "neg_hi:[1,0,1]{, clamp}"),
                        "v_dot2_f32_bf16 v32, v64, {s12,1.0}, v128 neg_lo:[1,0,1] neg_hi:[0,1,0]",
                        "v_dot2c_f32_bf16 v32, {0x3f804000,v64}, v96",
                        "v_dot2c_f32_bf16 v32, v64, v96 row_shl:1",
@@ -188,9 +188,9 @@ TEST(VirtualLds, EveryInstructionOfLds) {
            "v_sub_u32 v32, v1, 64\nds_write_b32 v32, v64 offset:64\nds_read_b32 v33, v1",
            "buffer_load_{dword,sbyte} v1, s[8:11], 0 offen offset:4 lds",
            "global_load_lds_ushort v1, s[8:9]",
-           "s_mov_b64 s[2:3], src_shared_base\nv_mad_u64_u32 v[6:7], s[0:1], v0, 16, s[8:9]\nv_mov_b32 v8, s3\n"
-           "v_cndmask_b32 v6, v6, v3, vcc\nv_cndmask_b32 v7, v7, v8, vcc\nds_nop\nflat_"
-           "{load_dwordx4 v[32:35],atomic_add v32}, v[6:7]",
+           ("s_mov_b64 s[2:3], src_shared_base\nv_mad_u64_u32 v[6:7], s[0:1], v0, 16, s[8:9]\nv_mov_b32 v8, s3\n"
+            "v_cndmask_b32 v6, v6, v3, vcc\nv_cndmask_b32 v7, v7, v8, vcc\nds_nop\nflat_"
+            "{load_dwordx4 v[32:35],atomic_add v32}, v[6:7]"),
        }))
     snippets.push_back(snippet.contains("flat_atomic") ? snippet + ", v64 offset:8 sc0" : std::move(snippet));
   expectTwinsAgree(snippets, {.ldsBytes = overTheLimit, .directives = keepingDenormals});

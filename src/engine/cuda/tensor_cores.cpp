@@ -15,22 +15,22 @@ namespace drywave::engine::cuda {
 namespace {
 
 using lane::column, lane::depth, lane::row, numerics::Element;
-namespace Intrinsic = llvm::Intrinsic;
+namespace intrinsic = llvm::Intrinsic;
 
 struct Instructions {
   Element a, b;
-  Intrinsic::ID shallow, deep;
+  intrinsic::ID shallow, deep;
 };
 
 constexpr auto instructions = std::to_array<Instructions>({
-    {Element::F16, Element::F16, Intrinsic::nvvm_mma_m16n8k8_row_col_f32_f32,
-     Intrinsic::nvvm_mma_m16n8k16_row_col_f32_f32},
-    {Element::Bf16, Element::Bf16, Intrinsic::nvvm_mma_m16n8k8_row_col_bf16, Intrinsic::nvvm_mma_m16n8k16_row_col_bf16},
-    {Element::Xf32, Element::Xf32, Intrinsic::nvvm_mma_m16n8k4_row_col_tf32, Intrinsic::nvvm_mma_m16n8k8_row_col_tf32},
-    {Element::I8, Element::I8, Intrinsic::nvvm_mma_m16n8k16_row_col_s8, Intrinsic::nvvm_mma_m16n8k32_row_col_s8},
-    {Element::I8, Element::U8, Intrinsic::nvvm_mma_m16n8k16_row_col_s8_u8, Intrinsic::nvvm_mma_m16n8k32_row_col_s8_u8},
-    {Element::U8, Element::I8, Intrinsic::nvvm_mma_m16n8k16_row_col_u8_s8, Intrinsic::nvvm_mma_m16n8k32_row_col_u8_s8},
-    {Element::U8, Element::U8, Intrinsic::nvvm_mma_m16n8k16_row_col_u8, Intrinsic::nvvm_mma_m16n8k32_row_col_u8},
+    {Element::F16, Element::F16, intrinsic::nvvm_mma_m16n8k8_row_col_f32_f32,
+     intrinsic::nvvm_mma_m16n8k16_row_col_f32_f32},
+    {Element::Bf16, Element::Bf16, intrinsic::nvvm_mma_m16n8k8_row_col_bf16, intrinsic::nvvm_mma_m16n8k16_row_col_bf16},
+    {Element::Xf32, Element::Xf32, intrinsic::nvvm_mma_m16n8k4_row_col_tf32, intrinsic::nvvm_mma_m16n8k8_row_col_tf32},
+    {Element::I8, Element::I8, intrinsic::nvvm_mma_m16n8k16_row_col_s8, intrinsic::nvvm_mma_m16n8k32_row_col_s8},
+    {Element::I8, Element::U8, intrinsic::nvvm_mma_m16n8k16_row_col_s8_u8, intrinsic::nvvm_mma_m16n8k32_row_col_s8_u8},
+    {Element::U8, Element::I8, intrinsic::nvvm_mma_m16n8k16_row_col_u8_s8, intrinsic::nvvm_mma_m16n8k32_row_col_u8_s8},
+    {Element::U8, Element::U8, intrinsic::nvvm_mma_m16n8k16_row_col_u8, intrinsic::nvvm_mma_m16n8k32_row_col_u8},
 });
 
 unsigned shallowDepth(Element element) { return 128 / encodingOf(element).bits; }
@@ -87,7 +87,7 @@ llvm::SmallVector<lane::Lanes> multiplyOnTensorCores(lane::Builder& builder, con
   const numerics::ProductForm& form = product.form();
   const Instructions& kind = *llvm::find_if(
       instructions, [&](const Instructions& other) { return other.a == form.a.element && other.b == form.b.element; });
-  llvm::Function* mma = Intrinsic::getOrInsertDeclaration(
+  llvm::Function* mma = intrinsic::getOrInsertDeclaration(
       builder.GetInsertBlock()->getModule(), form.depth == shallowDepth(kind.a) ? kind.shallow : kind.deep);
   const auto c = dwordsOf(operands.take_front(form.registersOfC()));
   const auto a = dwordsOf(operands.slice(form.registersOfC(), form.registersOfA()));

@@ -80,7 +80,7 @@ size_t Listing::indexAt(uint64_t address) const {
   return std::ranges::upper_bound(items_, address, {}, &Item::address) - items_.begin() - 1;
 }
 
-void Listing::splice(std::map<size_t, std::vector<Item>> additions) {
+void Listing::splice(const std::map<size_t, std::vector<Item>>& additions) {
   std::vector<Item> items;
   items.reserve(items_.size() + 4 * additions.size());
   auto rest = items_.begin();
@@ -98,7 +98,7 @@ void Listing::insert(const Insertions& insertions) {
   for (const auto& [address, lines] : insertions)
     for (const size_t index = indexAt(address); const std::string& line : lines)
       additions[index].push_back(itemOf(*items_[index].site, line));
-  splice(std::move(additions));
+  splice(additions);
 }
 
 /// All at once, since the assembler is slow to start. After a mistake, halves lead to the line that has it.
@@ -187,7 +187,7 @@ bool Listing::bridgeLongBranches() {
     added.push_back({.kind = Kind::Label, .operand = beyond});
   }
   if (!islands.empty())
-    splice(std::move(additions));
+    splice(additions);
   return !islands.empty();
 }
 

@@ -73,7 +73,7 @@ private:
   };
 
   Item itemOf(const Site& site, std::string_view line, Kind kind = Kind::Plain, uint32_t operand = 0);
-  void splice(std::map<size_t, std::vector<Item>> additions);
+  void splice(const std::map<size_t, std::vector<Item>>& additions);
   size_t indexAt(uint64_t address) const;
   void assemble();
   void assemble(std::span<Line* const> lines, unsigned waveSize) const;

@@ -10,25 +10,25 @@ namespace drywave::rewrite {
 namespace {
 
 using engine::lane::Builder, engine::lane::Lanes, numerics::Element, target::MatrixUnit;
-namespace Intrinsic = llvm::Intrinsic;
+namespace intrinsic = llvm::Intrinsic;
 
 struct Instruction {
   Element a, b;
-  Intrinsic::ID intrinsic;
+  intrinsic::ID intrinsic;
   MatrixUnit since = MatrixUnit::Rdna3;
 };
 
 constexpr auto instructions = std::to_array<Instruction>({
-    {Element::F16, Element::F16, Intrinsic::amdgcn_wmma_f32_16x16x16_f16},
-    {Element::Bf16, Element::Bf16, Intrinsic::amdgcn_wmma_f32_16x16x16_bf16},
-    {Element::I8, Element::I8, Intrinsic::amdgcn_wmma_i32_16x16x16_iu8},
-    {Element::I8, Element::U8, Intrinsic::amdgcn_wmma_i32_16x16x16_iu8},
-    {Element::U8, Element::I8, Intrinsic::amdgcn_wmma_i32_16x16x16_iu8},
-    {Element::U8, Element::U8, Intrinsic::amdgcn_wmma_i32_16x16x16_iu8},
-    {Element::Fp8, Element::Fp8, Intrinsic::amdgcn_wmma_f32_16x16x16_fp8_fp8, MatrixUnit::Rdna4},
-    {Element::Fp8, Element::Bf8, Intrinsic::amdgcn_wmma_f32_16x16x16_fp8_bf8, MatrixUnit::Rdna4},
-    {Element::Bf8, Element::Fp8, Intrinsic::amdgcn_wmma_f32_16x16x16_bf8_fp8, MatrixUnit::Rdna4},
-    {Element::Bf8, Element::Bf8, Intrinsic::amdgcn_wmma_f32_16x16x16_bf8_bf8, MatrixUnit::Rdna4},
+    {Element::F16, Element::F16, intrinsic::amdgcn_wmma_f32_16x16x16_f16},
+    {Element::Bf16, Element::Bf16, intrinsic::amdgcn_wmma_f32_16x16x16_bf16},
+    {Element::I8, Element::I8, intrinsic::amdgcn_wmma_i32_16x16x16_iu8},
+    {Element::I8, Element::U8, intrinsic::amdgcn_wmma_i32_16x16x16_iu8},
+    {Element::U8, Element::I8, intrinsic::amdgcn_wmma_i32_16x16x16_iu8},
+    {Element::U8, Element::U8, intrinsic::amdgcn_wmma_i32_16x16x16_iu8},
+    {Element::Fp8, Element::Fp8, intrinsic::amdgcn_wmma_f32_16x16x16_fp8_fp8, MatrixUnit::Rdna4},
+    {Element::Fp8, Element::Bf8, intrinsic::amdgcn_wmma_f32_16x16x16_fp8_bf8, MatrixUnit::Rdna4},
+    {Element::Bf8, Element::Fp8, intrinsic::amdgcn_wmma_f32_16x16x16_bf8_fp8, MatrixUnit::Rdna4},
+    {Element::Bf8, Element::Bf8, intrinsic::amdgcn_wmma_f32_16x16x16_bf8_bf8, MatrixUnit::Rdna4},
 });
 
 engine::lane::NativeProduct nativeProduct(const Instruction& instruction, MatrixUnit unit, unsigned waveSize) {

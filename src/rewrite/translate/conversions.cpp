@@ -58,7 +58,7 @@ private:
   bool widens() const { return encodingOf(to_).bits > encodingOf(from_).bits; }
 
   /// The results go to their registers one by one, so a source that is among those needs a copy.
-  Value kept(Value value) {
+  Value kept(const Value& value) {
     const isa::Registers destination = x_.registers(0);
     return destination.count > 1 && value.place.overlaps(destination) ? x_.compute("v_mov_b32", value) : value;
   }
