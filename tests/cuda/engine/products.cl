@@ -35,6 +35,7 @@ kernel void products(global const Inputs* inputs, global uint* results, global i
   const uint line = lane;
   STORE(__builtin_amdgcn_wmma_f32_16x16x16_f16_w64_gfx12(A(half4, f16), B(half4, f16), C(float4, f32)));
   results = (global uint*)integerResults;
-  STORE(__builtin_amdgcn_wmma_i32_16x16x32_iu4_w64_gfx12(0, A(int, integers), 0, B(int, integers), C(int4, integers), 0));
+  STORE(
+      __builtin_amdgcn_wmma_i32_16x16x32_iu4_w64_gfx12(0, A(int, integers), 0, B(int, integers), C(int4, integers), 0));
 #endif
 }
