@@ -11,6 +11,7 @@ build_needs=(
   "program cmake cmake cmake"
   "program ninja ninja-build ninja"
   "program make make make" # The tests of the CMake package try both generators.
+  "program c++ g++ cxx-compiler" # The manual's projects use the system's compiler.
   "program ccache ccache ccache"
   "program git git git"
   "program patchelf patchelf patchelf" # 'drywave toolchain pack' needs it.

@@ -70,7 +70,6 @@ NOT_RUN = {
         "cmake --build build": TARBALL,
         "for target in": TARBALL,
     },
-    "docs/limits.md": {"DRYWAVE_TEST_SEED=": "is a long run of a test", "./dev fuzz": "is a second build of drywave"},
     "docs/performance.md": {"micromamba create": INSTALLS, "./dev bench": BENCHMARK},
     "docs/projects.md": {
         "cmake -S examples/cmake_project": SAME_PROJECT,
