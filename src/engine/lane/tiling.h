@@ -28,7 +28,7 @@ constexpr Place row(unsigned number) { return number; }
 constexpr Place column(unsigned number) { return number << 8; }
 constexpr Place depth(unsigned number) { return number << 16; }
 constexpr Place block(unsigned number) { return number << 24; }
-inline constexpr Place anyRow = row(255), anyColumn = column(255), anyDepth = depth(255), anyBlock = block(15);
+inline constexpr Place anyRow = row(255), anyColumn = column(255), anyDepth = depth(255);
 
 // Bits that are no coordinate.
 inline constexpr Bit highDword = 1U << 28; ///< Of an F64, which takes two slots.

@@ -93,7 +93,7 @@ private:
     else if (instruction.text.contains("MSG_DEALLOC_VGPRS") &&
              (!site.patches_.empty() || (next != nullptr && !next->patches_.empty())))
       listing_.omit(site);
-    else if (!decoder_ || site.keepsEncoding_ || readsAlike(instruction))
+    else if (!decoder_ || readsAlike(instruction))
       listing_.copy(site);
     else
       listing_.add(site, instruction.text);

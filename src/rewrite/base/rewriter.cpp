@@ -68,12 +68,6 @@ void refuseWhatCannotMove(Function& function) {
 } // namespace
 
 const isa::Step& Site::step() const { return function_->flow()[index_]; }
-bool Site::isLiveBefore(isa::Registers registers) const {
-  return function_->liveness().before(index_).overlaps(registers);
-}
-bool Site::isLiveAfter(isa::Registers registers) const {
-  return function_->liveness().after(index_).overlaps(registers);
-}
 bool Site::hasAllLanes() const { return function_->liveness().hasAllLanes(index_); }
 
 Error Site::refusal(std::string_view reason) const {

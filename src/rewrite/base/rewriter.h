@@ -27,7 +27,8 @@ class Group;
 class Kernel;
 class Rewriter;
 
-/// One instruction of the original.
+/// One instruction of the original. If it is not replaced, it keeps its bits where the destination prints them alike,
+/// and is otherwise assembled from its text, or refused.
 class Site {
 public:
   Site(Function& function, uint32_t index) : function_(&function), index_(index) {}
@@ -44,13 +45,7 @@ public:
   Patch& after() { return add(Patch::Place::After); }
   /// With no lines, this removes the instruction. Branches, calls and s_getpc cannot be replaced.
   Patch& replace() { return add(Patch::Place::Instead); }
-  /// An instruction that is not replaced keeps its bits where the destination prints them alike, and is otherwise
-  /// assembled from its text, or refused. This keeps its bits in any case.
-  void keepEncoding() { keepsEncoding_ = true; }
 
-  /// Whether any of the registers may still be read, in any lane.
-  bool isLiveBefore(isa::Registers registers) const;
-  bool isLiveAfter(isa::Registers registers) const;
   /// Whether every lane that the wave started with is sure to be active.
   bool hasAllLanes() const;
 
@@ -64,7 +59,7 @@ private:
 
   Function* function_;
   uint32_t index_;
-  bool keepsEncoding_ = false;
+
   std::list<std::pair<Patch::Place, Patch>> patches_;
 };
 
